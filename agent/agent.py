@@ -23,6 +23,7 @@ from feature.road import Memory, Record, Road
 from feature.settings import DURATIONS, PHASES, RECIPE
 
 NO_ACTION = (None, None, None)
+RELIEF_SECONDS = 5  # long enough for the slowest start
 
 
 @kaiwu.attached
@@ -55,7 +56,8 @@ class Agent(kaiwu.BaseAgent):
             self.memory = Memory(frame)
         road = Road(frame)
         self.memory.see(road)
-        return ObsData(feature=encode(road, self.memory).ravel(), frame_no=frame["frame_no"])
+        feature = encode(road, self.memory).ravel()
+        return ObsData(feature=feature, frame_no=frame["frame_no"], overdue=self.memory.overdue(road))
 
     def action_process(self, act_data: Any) -> list[int]:
         phase, duration = int(act_data.phase_index), int(act_data.duration)
@@ -75,6 +77,9 @@ class Agent(kaiwu.BaseAgent):
         return self.action_process(self._choose(obs_data, explore=False))
 
     def _choose(self, obs_data: Any, explore: bool) -> Any:
+        if obs_data.overdue is not None:  # no lane is starved, whatever the members think
+            self.last_votes = []
+            return ActData(junction_id=0, phase_index=int(obs_data.overdue), duration=RELIEF_SECONDS, explored=True)
         obs = np.asarray(obs_data.feature, dtype=np.float32).reshape(1, *OBSERVATION_SHAPE)
         _, heads = self.network.forward(self.weights, obs)  # the best advantage is the best Q-value
         if explore and RECIPE["learner"]["name"] == "a2c":

@@ -4,6 +4,7 @@ import contextlib
 import enum
 import functools
 import json
+import shlex
 import statistics
 import subprocess
 import sys
@@ -12,6 +13,7 @@ import time
 from pathlib import Path
 from typing import Annotated, Any
 
+import numpy as np
 import psutil
 import typer
 
@@ -201,21 +203,22 @@ def cores(scratch: Path, games: int) -> None:
         row(" ".join(map(str, command)), *(f"{each:.1f}" for each in seconds), f"{seconds[0] / seconds[1]:.2f}")
 
 
-def memory(scratch: Path, minutes: float) -> None:
+def memory(scratch: Path, options: str) -> None:
     """PSS counts a shared page once over the whole tree. Only Linux reports it."""
-    command = signalkit("train", "--minutes", minutes, "--cores", 2)
-    training, start, peaks = psutil.Popen(command, cwd=scratch, stdout=subprocess.DEVNULL), time.monotonic(), [0] * 6
+    command = signalkit("train", *shlex.split(options), "--cores", 2)
+    start, spent, sizes = time.monotonic(), jobs.tree_seconds(), []
+    training = psutil.Popen(command, cwd=scratch, stdout=subprocess.DEVNULL)
     while training.poll() is None:
         with contextlib.suppress(psutil.NoSuchProcess):
-            size = sum(each.memory_full_info().pss for each in (training, *training.children(recursive=True)))
-            sixth = min(5, int((time.monotonic() - start) / (minutes * 10)))
-            peaks[sixth] = max(peaks[sixth], size)
-        time.sleep(1)
+            sizes.append(sum(each.memory_full_info().pss for each in (training, *training.children(recursive=True))))
+        time.sleep(2)
     if training.returncode:
         raise subprocess.CalledProcessError(training.returncode, command)
+    minutes = (time.monotonic() - start) / 60
     table("up to minute", "peak PSS, MB")
-    for sixth, peak in enumerate(peaks, start=1):
-        row(f"{minutes * sixth / 6:.3g}", f"{peak / 1e6:.0f}")
+    for sixth, part in enumerate(np.array_split(sizes, 6), start=1):
+        row(f"{minutes * sixth / 6:.3g}", f"{part.max(initial=0) / 1e6:.0f}")
+    print(f"\n{(jobs.tree_seconds() - spent) / 60:.1f} CPU-minutes")
 
 
 def main(
@@ -226,7 +229,7 @@ def main(
     rival_seconds: float = 600,
     checkpoints: int = 20,
     cores_games: int = 40,
-    memory_minutes: float = 60,
+    memory_options: Annotated[str, typer.Option(help="Of the training that `memory` watches.")] = "--minutes 60",
 ) -> None:
     parts = parts or list(Part)
     if Part.DECISION in parts and not template:
@@ -246,7 +249,7 @@ def main(
             Part.RACE: lambda: race(scratch),
             Part.SEEDS: lambda: five_seeds(scratch),
             Part.CORES: lambda: cores(scratch, cores_games),
-            Part.MEMORY: lambda: memory(scratch, memory_minutes),
+            Part.MEMORY: lambda: memory(scratch, memory_options),
         }
         for part in filter(parts.__contains__, Part):
             print(f"\n## {part}")

@@ -26,7 +26,7 @@ WIDTHS = {
 }
 COLUMNS = {name: slice(*ends) for name, ends in zip(WIDTHS, pairwise([0, *accumulate(WIDTHS.values())]), strict=True)}
 
-ObsData = create_cls("ObsData", feature=None, frame_no=None)
+ObsData = create_cls("ObsData", feature=None, frame_no=None, overdue=None)
 ActData = create_cls("ActData", junction_id=None, phase_index=None, duration=None, explored=None)
 SampleData = create_cls("SampleData", **WIDTHS)
 

@@ -8,16 +8,17 @@ from feature.settings import LANES, PHASES, RECIPE, SERVICE, RecipeError, pick
 
 CHOSEN = [pick(FEATURES, name, "features") for name in RECIPE["features"]]
 ROWS = {"lane": LANES, "phase": PHASES, "junction": 1}
+EMPTY = {scope: np.zeros((rows, 0)) for scope, rows in ROWS.items()}
 
 
 def encode(road: Road, memory: Memory) -> np.ndarray:
     """[phase, feature] for a network that reads phases; otherwise one row, with every lane apart."""
-    blocks: dict[str, list[np.ndarray]] = {scope: [np.zeros((rows, 0))] for scope, rows in ROWS.items()}
+    blocks = {scope: [empty] for scope, empty in EMPTY.items()}
     for scope, function in CHOSEN:
         blocks[scope].append(np.asarray(function(road, memory)).reshape(ROWS[scope], -1))
     by_lane, by_phase, overall = (np.concatenate(each, axis=1) for each in blocks.values())
     if RECIPE["network"]["reads"] == "phases":
-        rows = np.concatenate([SERVICE @ by_lane, by_phase, overall.repeat(PHASES, axis=0)], axis=1)
+        rows = np.concatenate([SERVICE.dot(by_lane), by_phase, overall.repeat(PHASES, axis=0)], axis=1)
     else:
         rows = np.concatenate([by_lane, by_phase, overall], axis=None)[None]
     return np.arcsinh(rows.astype(np.float32))  # leaves small values alone, and tames a jam's

@@ -5,18 +5,37 @@ from typing import Any, Literal
 
 import numpy as np
 
-from feature.road import SHORT_SWITCH_SECONDS, Memory, Road
-from feature.settings import LANE_INDEX, LANES, PHASES, RECIPE
+from feature.road import RED, SHORT_SWITCH_SECONDS, Memory, Road
+from feature.settings import LANE_INDEX, LANES, PHASES, RECIPE, SERVICE
 
 Feature = Callable[[Road, Memory], Any]
 Scope = Literal["lane", "phase", "junction"]
 FEATURES: dict[str, tuple[Scope, Feature]] = {}
 
 CELL_ENDS = np.array(RECIPE["cells"], dtype=float)  # m from the stop line
-MOMENTS = np.array([0, 1, 2, 3, 4.5, 6, 8, 11, 15, 21, 30, 45])  # s from now
-MOMENT_NUMBERS = np.arange(len(MOMENTS), dtype=float)
-HEADWAY = 1.8  # s between vehicles leaving a queue
+ONE_CELL = np.eye(len(CELL_ENDS) + 1)[:, :-1]  # the last row is for whatever is beyond the grid
 ONE_PHASE = np.eye(PHASES)
+PAUSES = np.array([0, 3, 6.5, 11, 17, 25, 38])  # s from now until the switch to a phase
+BRAKING = 4.5  # m/s²
+REACTION = 0.33  # s of driving by which a stop is shorter than it would be in continuous time
+
+
+class Timeline:
+    """Shares each vehicle between the two moments nearest its time. The last moment takes what is out of reach."""
+
+    TICK = 0.05  # s
+
+    def __init__(self, moments: list[float]) -> None:
+        self._start, ticks = moments[0], np.arange(moments[0], moments[-1] + self.TICK, self.TICK)
+        self._shares = np.array([np.interp(ticks, moments, one) for one in np.eye(len(moments))[:-1]]).T.copy()
+
+    def __call__(self, seconds: np.ndarray) -> np.ndarray:
+        """[vehicle, moment]"""
+        return self._shares.take(((seconds - self._start) / self.TICK).astype(np.intp), axis=0, mode="clip")
+
+
+AHEAD = Timeline([0, 1, 2, 3, 4.5, 6, 8, 11, 15, 21, 30, 45])
+SOON = Timeline([-1, -0.33, 0.33, 1, 1.67, 2.33, 3, 3.67, 4.33])
 
 
 def feature(scope: Scope) -> Callable[[Feature], Feature]:
@@ -29,29 +48,20 @@ def feature(scope: Scope) -> Callable[[Feature], Feature]:
     return register
 
 
-def grid(road: Road, values: np.ndarray | None) -> np.ndarray:
+def grid(road: Road, values: np.ndarray) -> np.ndarray:
     """Sums of the vehicles' values, [lane, cell]."""
-    width = len(CELL_ENDS) + 1  # the last column takes whatever is beyond the grid
-    cells = road.lane * width + CELL_ENDS.searchsorted(road.distance, "right")
-    return np.bincount(cells, values, LANES * width).reshape(LANES, width)[:, :-1]
+    return road.by_lane(ONE_CELL.take(CELL_ENDS.searchsorted(road.distance, "right"), axis=0) * values[:, None])
 
 
-def timeline(road: Road, seconds: np.ndarray, *values: np.ndarray) -> np.ndarray:
-    """Sums of the vehicles' values, [lane, moment], each shared between the two moments nearest its `seconds`."""
-    width = len(MOMENTS) + 1
-    later, moment = np.modf(np.interp(seconds, MOMENTS, MOMENT_NUMBERS))
-    slots = road.lane * width + moment.astype(np.intp)
-    sums = [
-        np.bincount(slots, each * (1 - later), LANES * width) + np.bincount(slots + 1, each * later, LANES * width)
-        for each in values
-    ]
-    return np.concatenate([each.reshape(LANES, width)[:, :-2] for each in sums], axis=1)
+def stopping_room(road: Road) -> np.ndarray:
+    """Metres that each vehicle can drive on and still stop at the line."""
+    return road.distance - road.speed * (road.speed / (2 * BRAKING) - REACTION)
 
 
 @feature("lane")
 def position(road: Road, memory: Memory) -> np.ndarray:
     """How many vehicles are in each cell."""
-    return grid(road, None)
+    return grid(road, np.ones(road.count))
 
 
 @feature("lane")
@@ -75,17 +85,64 @@ def waiting(road: Road, memory: Memory) -> np.ndarray:
 @feature("lane")
 def arrivals(road: Road, memory: Memory) -> np.ndarray:
     """When the moving vehicles that need a green reach the line."""
-    return timeline(road, road.distance / memory.top_speed, ~(road.standing | memory.passing))
+    return road.by_lane(AHEAD(road.distance / memory.top_speed) * ~(road.standing | memory.passing)[:, None])
 
 
 @feature("lane")
 def departures(road: Road, memory: Memory) -> np.ndarray:
     """When vehicles would cross the line if their green began now, and how much mean delay would go with them."""
-    shortfall = np.maximum(memory.top_speed - road.speed, 0)
-    alone = (road.distance + shortfall**2 / (2 * memory.acceleration)) / memory.top_speed
-    spacing = road.place * HEADWAY
-    helped = ~(memory.blocked | memory.passing)
-    return timeline(road, road.worst_ahead(alone - spacing) + spacing, helped, helped * road.delay / (road.count + 1))
+    shares = AHEAD(memory.departure) * memory.helped[:, None]
+    return road.by_lane(np.concatenate([shares, shares * (road.delay / (road.count + 1))[:, None]], axis=1))
+
+
+@feature("lane")
+def stopping(road: Road, memory: Memory) -> np.ndarray:
+    """When the moving vehicles pass the point beyond which a yellow would not stop them."""
+    seconds = stopping_room(road) / np.maximum(road.speed, 1)
+    return road.by_lane(SOON(seconds) * (memory.helped & ~road.standing)[:, None])
+
+
+@feature("phase")
+def postponing(road: Road, memory: Memory) -> np.ndarray:
+    """What a switch to the phase after each of PAUSES would cost, and how much green its queue would then need.
+
+    The running phase is taken to end now. The last column counts its vehicles that would still get through.
+    """
+    through = (stopping_room(road) < 0) & ~RED[memory.phase][road.lane]
+    held = memory.helped & ~through
+    queueing = road.count_ahead(held) * memory.headway
+    late = np.maximum((queueing - memory.departure)[:, None] + (PAUSES + (memory.yellow + memory.start_loss)), 0)
+    late *= held[:, None]
+    slowed = np.minimum(late / 3.5, 1)
+    stood = np.maximum(late - memory.start_loss, 0)
+    share, moving = slowed / (2 * road.count + 2), ~road.standing[:, None]
+    costs = (
+        late / (PAUSES + 5),
+        slowed * moving,
+        np.minimum(stood / 2, 1) * moving,
+        (road.delay[:, None] + late) * share,
+        (road.wait[:, None] + stood) * share,
+        through[:, None],
+    )
+    serves = SERVICE.take(road.lane, axis=1)
+    green = serves[:, :, None] * (slowed * ((queueing + memory.headway) / 5)[:, None])
+    return np.concatenate([np.maximum.reduce(green, axis=1, initial=0), serves.dot(np.concatenate(costs, axis=1))], 1)
+
+
+@feature("phase")
+def exchange(road: Road, memory: Memory) -> np.ndarray:
+    """The departures that a switch to the phase would add, and those it would cut off. For phases that overlap."""
+    change = (SERVICE - SERVICE[memory.phase]).take(road.lane, axis=1)
+    shares = AHEAD(memory.departure)
+    return np.concatenate([np.maximum(change, 0).dot(shares), np.maximum(-change, 0).dot(shares)], axis=1)
+
+
+@feature("junction")
+def each_lane(road: Road, memory: Memory) -> np.ndarray:
+    """Every lane apart: its queue, its next arrivals and its first vehicle. It ties a model to one junction."""
+    first = (road.place == 0) / (1 + road.distance / 15)
+    soon = np.maximum(1 - memory.departure[:, None] / [5, 12], 0).T
+    return road.by_lane(np.array([road.standing / 2, *soon, first, first * road.speed / memory.top_speed]).T)
 
 
 @feature("lane")
@@ -101,7 +158,7 @@ def queues(road: Road, memory: Memory) -> np.ndarray:
         memory.blocked,
         memory.blocked * road.wait * share,
     )
-    return np.array([road.by_lane(column) for column in columns]).T
+    return road.by_lane(np.array(columns).T)
 
 
 @feature("lane")
@@ -118,7 +175,12 @@ def lanes(road: Road, memory: Memory) -> np.ndarray:
 def junction(road: Road, memory: Memory) -> list[float]:
     """The mean delay, the queue, the traffic, and how much one vehicle counts in a mean."""
     count = max(road.count, 1)
-    return [road.delay.sum() / count / 10, np.count_nonzero(road.standing) / 5, road.count / 15, 4 / (count + 1)]
+    return [
+        sum(road.delay.tolist()) / count / 10,
+        np.count_nonzero(road.standing) / 5,
+        road.count / 15,
+        4 / (count + 1),
+    ]
 
 
 @feature("junction")

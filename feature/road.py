@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from feature.settings import LANE_INDEX, LANES, PHASES, SERVICE
+from feature.settings import LANE_INDEX, LANES, PHASES, RECIPE, SERVICE
 
 Record = dict[str, Any]
 STANDING = 0.1  # m/s
@@ -12,6 +12,9 @@ CRASHED, BREAKS_RULES = 1, 2
 SHORT_SWITCH_SECONDS = 8.0
 AT_THE_LINE = 10  # m
 STALLED_AFTER, RETRY_AFTER = 6.0, 45.0  # s
+REACTION, SPACING = 1.2, 7.5  # s and m between vehicles that leave a queue
+ONE_LANE = np.eye(LANES)
+RED = SERVICE == 0  # [phase, lane]
 
 
 def approaching(frame: Record) -> list[Record]:
@@ -23,7 +26,7 @@ class Road:
 
     def __init__(self, frame: Record) -> None:
         self.frame = frame
-        rows = sorted(
+        rows = [
             (
                 LANE_INDEX[v["lane"]],
                 v["position_in_lane"]["y"],
@@ -35,22 +38,31 @@ class Road:
                 v["v_status"],
             )
             for v in approaching(frame)
-        )
+        ]
+        rows.sort()
         columns = np.array(rows, dtype=float).reshape(-1, 8).T.copy()
         lane, distance, self.id, self.speed, self.acceleration, self.wait, self.delay, self.status = columns
         self.count = len(rows)
         self.lane = lane.astype(np.intp)
         self.distance = np.maximum(distance, 0)  # m to the stop line
         self.standing = self.speed <= STANDING
-        self.place = np.arange(self.count) - self.lane.searchsorted(self.lane)  # 0 for a lane's first vehicle
+        self._first = self.lane.searchsorted(self.lane)
+        self.place = np.arange(self.count) - self._first  # 0 for a lane's first vehicle
+        self._on_lane = ONE_LANE.take(self.lane, axis=1)
+        self._apart = lane * 1e6  # lifts each lane above those before it, so one running maximum serves all
 
     def by_lane(self, values: np.ndarray) -> np.ndarray:
-        return np.bincount(self.lane, values, LANES)
+        """Each lane's sum of `values`, which has a number or a row for each vehicle."""
+        return self._on_lane.dot(values)
 
     def worst_ahead(self, values: np.ndarray) -> np.ndarray:
         """For each vehicle, the largest value from the front of its lane back to itself."""
-        apart = self.lane * 1e6  # lifts each lane above those before it, so one running maximum serves all
-        return np.maximum.accumulate(values + apart) - apart
+        return np.maximum.accumulate(values + self._apart) - self._apart
+
+    def count_ahead(self, chosen: np.ndarray) -> np.ndarray:
+        """For each vehicle, how many chosen ones are before it in its lane."""
+        before = chosen.cumsum() - chosen
+        return before - before[self._first]
 
 
 class Memory:
@@ -67,38 +79,64 @@ class Memory:
         self.top_speed = 5.0
         self.sight = 100.0
         self.acceleration = 2.0
-        self.blocked = np.zeros(0, dtype=bool)  # which of the latest Road's vehicles a green would not move
-        self.passing = self.blocked  # and which need no green: rule-breakers, and those on a free turn
+        # These have an entry for each vehicle of the latest Road.
+        self.blocked = np.zeros(0, dtype=bool)  # a green would not move it
+        self.passing = self.blocked  # it needs no green: a rule-breaker, or on a free turn
+        self.helped = self.blocked  # neither of those
+        self.departure = np.zeros(0)  # s until it would cross the line, were its lane green from now on
         self._free_lanes = np.zeros(LANES, dtype=bool)
         self._nearing_red: dict[float, int] = {}  # vehicle: lane
-        self._starts_seen = 2.0
+        self._starts_seen, self._yellows_seen = 2.0, 0
         self._green_asked: int | None = None
         self._stalled: dict[float, float] = {}  # vehicle: when it stood through a green
+        self._last_green = np.full(LANES, self.now)
 
     @property
     def since_switch(self) -> float:
         return self.now - self.switched_at
 
+    @property
+    def headway(self) -> float:
+        """Seconds between vehicles that leave a queue."""
+        return REACTION + SPACING / self.top_speed
+
+    @property
+    def start_loss(self) -> float:
+        """Seconds lost in getting up to speed."""
+        return self.top_speed / (2 * self.acceleration)
+
     def see(self, road: Road) -> None:
         self.frame_no, self.now = road.frame["frame_no"], road.frame["frame_time"] / 1000
-        if self._green_asked is not None:
-            self.yellow, self._green_asked = self.since_switch - self._green_asked, None
+        self._last_green[~RED[self.phase]] = self.now
+        self._measure_physics(road)
         self._find_free_lanes(road)
-        self.blocked = self.passing = road.standing
-        if road.count:
-            self.top_speed = max(self.top_speed, (road.speed * (road.status == 0)).max())
-            self.sight = max(self.sight, road.distance.max())
-            starting = road.acceleration[(road.acceleration > 0) & (road.speed < self.top_speed / 2)]
-            self._starts_seen += len(starting)
-            self.acceleration += (starting.sum() - len(starting) * self.acceleration) / self._starts_seen
+        self.blocked = self.passing = np.zeros(road.count, dtype=bool)
+        if np.count_nonzero(road.standing):
             self.blocked = road.standing & (road.worst_ahead(self._obstacles(road)) > 0)
-            self.passing = road.worst_ahead(~self._free_lanes[road.lane] & (road.status != BREAKS_RULES)) == 0
+        if np.count_nonzero(free := self._free_lanes[road.lane] | (road.status == BREAKS_RULES)):
+            self.passing = road.count_ahead(~free) < free
+        self.helped = ~(self.blocked | self.passing)
+        shortfall = np.maximum(self.top_speed - road.speed, 0)
+        alone = (road.distance + shortfall * shortfall / (2 * self.acceleration)) / self.top_speed
+        spacing = road.place * self.headway
+        self.departure = road.worst_ahead(alone - spacing) + spacing
+
+    def _measure_physics(self, road: Road) -> None:
+        if self._green_asked is not None:
+            self._yellows_seen += 1
+            self.yellow += (self.since_switch - self._green_asked - self.yellow) / self._yellows_seen
+            self._green_asked = None
+        self.top_speed = max([self.top_speed, *road.speed[road.status == 0].tolist()])
+        self.sight = max([self.sight, *road.distance.tolist()])
+        starting = [each for each in road.acceleration[road.speed < self.top_speed / 2].tolist() if each > 0]
+        self._starts_seen += len(starting)
+        self.acceleration += (sum(starting) - len(starting) * self.acceleration) / self._starts_seen
 
     def _find_free_lanes(self, road: Road) -> None:
         """A lane is outside the signal's control if a lawful vehicle drives off it at red, until one waits there."""
         for vehicle in self._nearing_red.keys() - road.id.tolist():
             self._free_lanes[self._nearing_red[vehicle]] = True
-        at_red = (road.place == 0) & (road.status == 0) & (SERVICE[self.phase] == 0)[road.lane]
+        at_red = (road.place == 0) & (road.status == 0) & RED[self.phase][road.lane]
         self._free_lanes[road.lane[at_red & road.standing & (road.wait > STALLED_AFTER)]] = False
         at_red &= ~road.standing
         self._nearing_red = dict(zip(road.id[at_red].tolist(), road.lane[at_red].tolist(), strict=True))
@@ -113,6 +151,15 @@ class Memory:
         for vehicle in self._stalled:
             obstacles |= leading & (road.id == vehicle)
         return obstacles
+
+    def overdue(self, road: Road) -> int | None:
+        """The best phase for the lane whose first vehicle has stood longest at red, once that is over `longest_red`."""
+        limit = RECIPE["longest_red"]
+        if limit is None or self.now - min(self._last_green.tolist()) <= limit:
+            return None
+        leading = road.standing & (road.place == 0) & (road.status != CRASHED) & SERVICE.any(0)[road.lane]
+        held = np.minimum(road.by_lane(road.wait * leading), self.now - self._last_green)
+        return int(SERVICE[:, held.argmax()].argmax()) if held.max() > limit else None
 
     def act(self, phase: int, duration: int) -> None:
         if phase != self.phase:

@@ -7,13 +7,17 @@ from fractions import Fraction
 import numpy as np
 import pytest
 from agent_helpers import built, car, gate, seen
+from arena_helpers import plain
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
+from signalkit.arena.game import play
 
 QUICK = settings(derandomize=True, max_examples=60, deadline=None, database=None)
 LANES = [11, 10, 9, 8, 129, 128, 127, 126, 23, 22, 21, 20, 163, 162]
 ALL_FEATURES = [
     *("position", "speed", "acceleration", "waiting", "arrivals", "departures"),
+    *("stopping", "postponing", "exchange", "each_lane"),
     *("queues", "lanes", "junction", "signal", "physics", "identity"),
 ]
 seconds = st.floats(0, 1400)
@@ -63,7 +67,7 @@ def test_position_speed_acceleration_and_waiting_time_each_reach_the_default_net
 @pytest.mark.parametrize("name", ALL_FEATURES)
 def test_each_feature_works_alone(tmp_path, name, network):
     with built(tmp_path, {"features": [name], "network.name": network}) as package:
-        observation = gate([car(speed=3, accel=1, wait=4.0, delay=5.0)])
+        observation = gate([car(distance=10, speed=3, accel=1, wait=4.0, delay=5.0)])
         observation["frame_state"]["lanes"] = [{"lane_id": 11, "v_count": 1, "congestion": 0.1, "queue_length": 0}]
         obs_data = package.agent.observation_process(observation, {})
         assert obs_data.feature.any()
@@ -100,6 +104,35 @@ def test_the_yellow_is_timed_from_gates_alone(default):
     agent.action_process(default.definition.ActData(phase_index=2, duration=4))
     agent.observation_process(gate([], 19), {})
     assert agent.memory.yellow == 5
+    agent.action_process(default.definition.ActData(phase_index=1, duration=1))
+    agent.observation_process(gate([], 23), {})
+    assert agent.memory.yellow == 4  # the mean of 5 and 3
+
+
+def test_the_cost_of_postponing_a_phase_matches_a_case_worked_by_hand(default):
+    """At 10 m/s and 2 m/s², a start loses 2.5 s and a queue leaves every 1.95 s. The yellow is taken to be 4 s."""
+    too_close, far, queue = car(11, 5, speed=10), car(11, 150, speed=10), [car(8, 0), car(8, 7)]
+    road = default.road.Road(gate([too_close, far, *queue])["frame_state"])
+    memory = default.road.Memory(road.frame)
+    memory.see(road)
+    pauses, features = default.features.PAUSES, default.features.postponing(road, memory)
+    green, delay = features[:, : len(pauses)] * 5, features[:, len(pauses) : 2 * len(pauses)] * (pauses + 5)
+    assert delay[0] == pytest.approx(np.maximum(pauses + 4 + 2.5 - 15, 0))
+    assert delay[1] == pytest.approx(2 * (pauses + 4))
+    assert green[1] == pytest.approx(2 * 1.95)
+    assert features[:, -1].tolist() == [1, 0, 0, 0]
+    assert not features[2:].any()
+
+
+@pytest.mark.parametrize("longest_red", [40, None])
+def test_no_lane_is_starved_even_by_members_that_never_leave_the_first_phase(tmp_path, longest_red):
+    slow_starts = {"startup_delay": 2.2, "acceleration": 0.9, "patience": None}
+    scenario = plain(steps=600, demand={"vehicles_per_hour": 200}, drivers=slow_starts)
+    with built(tmp_path, {"longest_red": longest_red}) as package:
+        agent = package.agent
+        agent.weights = {name: 0 * array for name, array in agent.weights.items()}
+        result = play(scenario, 1, lambda obs, extra_info: agent.exploit({"obs": obs, "extra_info": extra_info}))
+    assert result.longest_wait < 150 if longest_red else result.longest_wait > 300
 
 
 def test_reward_terms_match_a_case_worked_by_hand(tmp_path):

@@ -93,6 +93,34 @@ def test_the_target_follows_softly_or_is_copied_at_intervals(tmp_path):
         assert torch.equal(learner.target, learner.online)
 
 
+def test_soap_fits_correlated_inputs_far_closer_than_adam_in_the_same_steps(tmp_path):
+    rng = torch.Generator().manual_seed(0)
+    inputs = torch.randn(512, 1, generator=rng) + 0.03 * torch.randn(512, 12, generator=rng)
+    wanted = inputs @ torch.randn(12, 3, generator=rng)
+
+    def error_after_training(build):
+        vector = torch.zeros(36, requires_grad=True)
+        optimizer = build(vector)
+        for step in range(400):
+            optimizer.param_groups[0]["lr"], vector.grad = 0.03 * (1 - step / 400), None
+            error = (inputs @ vector.view(12, 3) - wanted).square().mean()
+            error.backward()
+            optimizer.step()
+        return error.item()
+
+    with built(tmp_path) as package:
+        soap = error_after_training(lambda vector: package.slot.module("algorithm.soap").Soap(vector, [(12, 3)], 0))
+    assert soap < error_after_training(lambda vector: torch.optim.Adam([vector])) / 10
+
+
+def test_weight_decay_shrinks_weights_that_the_loss_leaves_alone(tmp_path):
+    with dense(tmp_path, {"learner.weight_decay": 0.5, "learner.rate": 0.1}) as package:
+        learner, rows = worked(package)
+        learner.named(learner.online.detach())["hidden0.weight"].fill_(1)  # its inputs are all 0
+        learner.learn(rows, progress=0)
+        assert learner.weights(learner.online)["hidden0.weight"] == pytest.approx(0.95)
+
+
 @pytest.mark.parametrize("recipe", ["default", "grid-dueling"])
 def test_numpy_acts_on_the_q_values_that_torch_learns_and_a_restored_learner_goes_on_alike(tmp_path, recipe):
     with built(tmp_path, recipe=recipe) as package:
@@ -110,7 +138,7 @@ def test_numpy_acts_on_the_q_values_that_torch_learns_and_a_restored_learner_goe
 
 @pytest.mark.parametrize("recipe", ["default", "dqn", "target-dqn", "double-dqn", "a2c"])
 def test_each_learner_learns_on_the_arena_with_no_teacher(tmp_path, recipe):
-    """All traffic is on phase 2, which an untrained network has no reason to hold."""
+    """All traffic is on phase 2, and the network starts with no preference, so it holds phase 0."""
     demand = {"vehicles_per_hour": 1500, "split": {128: 1, 127: 1, 163: 1}}
     scenario = load_scenario("default").changed({"steps": 150, "roads": {"lane_length": 60}, "demand": demand})
     changes = {"network.hidden": [16, 16], "learner.rate": 0.005, "learner.multi_step": 3, "learner.discount": 0.9}
@@ -118,6 +146,7 @@ def test_each_learner_learns_on_the_arena_with_no_teacher(tmp_path, recipe):
         patch.setattr(jobs, "_agent", lambda: package.agent)
         torch.set_num_threads(1)
         weights = jobs.initial_weights([0])
+        weights["advantage.weight"][:] = 0
         member, games = jobs.Learned({}, weights, weights), []
         before = jobs.validate(weights, scenario, seeds.VALIDATION[0]).platform_score
         for game in range(24):

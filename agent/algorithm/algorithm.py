@@ -6,13 +6,13 @@ import numpy as np
 import torch
 from torch.nn import functional
 
+from agent.algorithm.soap import Soap
 from agent.model.model import Network, Weights
 from feature.definition import COLUMNS, DISCOUNT, OBSERVATION_SHAPE
 from feature.settings import RECIPE, pick
 from feature.weighting import Weighting
 
 SETTINGS, TEACHER = RECIPE["learner"], RECIPE["teacher"]
-OPTIMIZERS = {"adam": torch.optim.Adam, "rmsprop": torch.optim.RMSprop}
 
 
 class Batch(NamedTuple):
@@ -40,10 +40,17 @@ class Learner:
         # All weights in one vector make the optimiser's step and each average a single operation.
         self.online = torch.cat([torch.tensor(array).flatten() for array in weights.values()]).requires_grad_()
         self.target, self.average = self.online.detach().clone(), self.online.detach().clone()
-        self.optimizer = OPTIMIZERS[SETTINGS["optimizer"]]([self.online], lr=SETTINGS["rate"])
+        self.optimizer = self._optimizer()
         self.weighting = Weighting()
         self.updates = 0
         self.imitation = 0.0
+
+    def _optimizer(self) -> torch.optim.Optimizer:
+        if SETTINGS["optimizer"] == "soap":  # a layer's bias follows its weights, as one more row
+            layers = [(inputs + 1, outputs) for inputs, outputs in self.network.layers.values()]
+            return Soap(self.online, layers, SETTINGS["rate"])
+        kind = torch.optim.Adam if SETTINGS["optimizer"] == "adam" else torch.optim.RMSprop
+        return kind([self.online], lr=SETTINGS["rate"])
 
     def loss(self, batch: Batch) -> torch.Tensor:
         raise NotImplementedError
@@ -78,7 +85,7 @@ class Learner:
 
     def learn(self, rows: np.ndarray, progress: float = 1.0) -> float:
         """One gradient step, `progress` of the way through training. Returns the loss."""
-        self.optimizer.param_groups[0]["lr"] = SETTINGS["rate"] * (1 - progress * SETTINGS["rate_decay"])
+        rate = self.optimizer.param_groups[0]["lr"] = SETTINGS["rate"] * (1 - progress * SETTINGS["rate_decay"])
         self.imitation = TEACHER["weight"] * max(0.0, 1 - progress / TEACHER["advises"])
         loss = self.loss(self.batch(rows))
         self.online.grad = None
@@ -86,7 +93,7 @@ class Learner:
         torch.nn.utils.clip_grad_norm_(self.online, 10.0, foreach=False)
         self.optimizer.step()
         self.updates += 1
-        online = self.online.detach()
+        online = self.online.detach().mul_(1 - rate * SETTINGS["weight_decay"])
         self.average.lerp_(online, max(SETTINGS["averaging"], 10 / (self.updates + 10)))
         if not SETTINGS["hard_update_every"]:
             self.target.lerp_(online, SETTINGS["tau"])

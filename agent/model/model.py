@@ -25,6 +25,18 @@ def relu(x: Array) -> Array:
     return np.maximum(x, 0) if isinstance(x, np.ndarray) else x.relu()
 
 
+def silu(x: Array) -> Array:
+    if isinstance(x, np.ndarray):
+        half = x / 2
+        return half + half * np.tanh(half)  # unlike exp, tanh cannot overflow
+    from torch.nn import functional  # takes seconds to import, and acting needs none
+
+    return functional.silu(x)
+
+
+activate = pick({"relu": relu, "silu": silu}, SETTINGS["activation"], "network.activation")
+
+
 class Network:
     layers: dict[str, tuple[int, int]]  # name: (inputs, outputs). `value` and `advantage...` are the last ones.
     heads: int  # 1 scores each (phase, duration) pair; 2 scores phases and durations apart
@@ -73,10 +85,10 @@ class PhaseShared(Network):
         self.layers |= {"value": (hidden[-1], 1), "advantage": (hidden[-1], len(DURATIONS))}
 
     def forward(self, weights: Weights, obs: Array) -> tuple[Array, list[Array]]:
-        x = relu(dense(weights, "input", obs))
+        x = activate(dense(weights, "input", obs))
         for depth in range(1, len(SETTINGS["hidden"])):
             summary = dense(weights, f"summary{depth}", x.sum(1)[:, None] / 4)  # a sum, at about the size of a mean
-            x = relu(dense(weights, f"own{depth}", x) + summary)
+            x = activate(dense(weights, f"own{depth}", x) + summary)
         return dense(weights, "value", x).sum(1), [dense(weights, "advantage", x).reshape(len(x), -1)]
 
 
@@ -94,7 +106,7 @@ class Dense(Network):
     def forward(self, weights: Weights, obs: Array) -> tuple[Array, list[Array]]:
         x = obs.reshape(len(obs), 1, -1)
         for depth in range(len(SETTINGS["hidden"])):
-            x = relu(dense(weights, f"hidden{depth}", x))
+            x = activate(dense(weights, f"hidden{depth}", x))
         value, *heads = (dense(weights, name, x)[:, 0] for name in ("value", "advantage_phase", "advantage_duration"))
         return value, heads
 

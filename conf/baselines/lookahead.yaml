@@ -4,15 +4,15 @@ min_green: 1
 interval: 1
 max_red: 120
 braking: 9
-horizon: 20.7         # s ahead that it plans for
-headway: 0.625        # s between vehicles leaving a queue, beyond the time to drive one's length and gap,
+horizon: 29.5         # s ahead that it plans for
+headway: 0.409        # s between vehicles leaving a queue, beyond the time to drive one's length and gap,
 headway_per_lag: 0.3  # and this share of the time that vehicles are seen to lose in starting
-start_loss: 2.88      # s from the start of a green until the line is in use
-yellow_use: 0.923     # s of yellow that vehicles still use
-platoon_gap: 1.49     # in headways; a longer gap begins another platoon
-ageing: 3.39          # how much more it costs to hold up a vehicle that is already late
-stop_cost: 0.634      # these three are in vehicle-seconds of delay
+start_loss: 2.33      # s from the start of a green until the line is in use
+yellow_use: 1.05      # s of yellow that vehicles still use
+platoon_gap: 1.65     # in headways; a longer gap begins another platoon
+ageing: 4.24          # how much more it costs to hold up a vehicle that is already late
+stop_cost: 5.88       # these three are in vehicle-seconds of delay
 switch_cost: 2.61
 short_switch_cost: 2
-early: 0.513          # s by which a switch may come before it is needed
+early: 1.45           # s by which a switch may come before it is needed
 beam: 12              # plans kept at each level of the search

@@ -1,2 +1,3 @@
-# Double DQN: the default without the dueling split.
+# Double DQN, with no dueling split.
 network: {dueling: false}
+learner: {target: double}

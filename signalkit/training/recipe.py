@@ -18,6 +18,7 @@ class NetworkSettings(Settings):
     hidden: list[Annotated[int, Field(ge=1, le=2048)]] = Field(min_length=1, max_length=8)
     dueling: bool
     reads: Literal["phases", "lanes"]
+    activation: str = "relu"
 
     @model_validator(mode="before")
     @classmethod
@@ -44,12 +45,13 @@ class LearnerSettings(Settings):
     squash: bool
     gap: float = Field(ge=0, lt=1)
     huber: float = Field(gt=0)
-    optimizer: Literal["adam", "rmsprop"]
+    optimizer: Literal["soap", "adam", "rmsprop"]
     rate: Rate
     rate_decay: Share
     averaging: Rate
     batch: int = Field(ge=2, le=16384)
     entropy: NonNegativeFloat
+    weight_decay: Share = 0
 
 
 class ExplorationSettings(Settings):
@@ -93,7 +95,9 @@ class Recipe(Settings):
     teacher: TeacherSettings
     training: TrainingSettings
     platform: PlatformSettings
-    own: dict[str, JsonValue] = {}  # a setting that is added needs a default, so that stored runs still open
+    # A setting that is added needs a default, so that stored runs still open.
+    longest_red: float | None = Field(None, ge=20)
+    own: dict[str, JsonValue] = {}
 
     @field_validator("cells", "durations")
     @classmethod
