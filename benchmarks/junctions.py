@@ -20,29 +20,24 @@ from signalkit.arena.metrics import mean_trip_delay
 from signalkit.files import write_atomically
 from signalkit.leaderboard.statistics import estimate, paired_difference
 
-SEEDS = range(1, 11)
+SEEDS = range(1, 21)
 TIMES = {"own": {}, "resco": {"decide_every": 10, "yellow": 3, "sight": 200}}
 # With a decision every 10 s a duration means nothing, and a game gives a third as many samples.
-EVERY_TEN = [
-    "durations=[10]",
-    "learner.multi_step=1",
-    "learner.gap=0.7",
-    "learner.huber=0.3",
-    "training.replay_ratio=48",
-]
+EVERY_TEN = ["durations=[10]", "learner.batch=256", "training.replay_ratio=32"]
 TRAINING = {  # games for each member, and changes to the recipe
-    "cologne1": {"own": (24, []), "resco": (15, EVERY_TEN)},
-    "ingolstadt1": {"own": (7, []), "resco": (8, EVERY_TEN)},
+    "cologne1": {"own": (72, []), "resco": (32, EVERY_TEN)},
+    "ingolstadt1": {"own": (72, []), "resco": (32, EVERY_TEN)},
 }
 
-# The two best rule controllers for each kind of decision times, with wider ranges than the contest needs.
-RULES = {"own": ["advanced-max-pressure", "pi-light"], "resco": ["advanced-max-pressure", "max-pressure"]}
-TRIALS = 18
+# The best rule controllers for each kind of decision times, with wider ranges than the contest needs.
+RULES = {"resco": ["advanced-max-pressure", "max-pressure"]}
+RULES["own"] = [*RULES["resco"], "pi-light", "lookahead"]
 MAX_RED = {"max_red": [60, 120, 600]}
 RANGES = {
     "max-pressure": {"reach": (3, 12), "stay": (0.7, 6), "braking": (4, 30)},
     "advanced-max-pressure": {"reach": (1.5, 7), "weight": (1, 20), "queue_reach": (3, 14), "braking": (4, 30)},
     "pi-light": {"priority.first.reach": (5, 16), "hold.first.weight": (3, 30), "hold.first.if_within": (1.5, 5)},
+    "lookahead": {"headway": (0.3, 1.5), "start_loss": (1.5, 6), "ageing": (0.1, 5), "switch_cost": (1, 40)},
 }
 
 
@@ -77,7 +72,7 @@ def tuned(scenario: str, rule: str) -> Path:
     if not out.exists():
         ranges = {key: {"low": low, "high": high, "log": True} for key, (low, high) in RANGES[rule].items()}
         space = write_yaml(f"{rule}-space", {"baseline": rule, "parameters": ranges | MAX_RED})
-        sizes = ["--trials", TRIALS, "--games", 1, "--confirm-games", 2]
+        sizes = ["--trials", 24, "--games", 2, "--confirm-games", 4]
         signalkit("tune", space, "--scenario", scenario, "--objective", "trip-delay", "--out", out, *sizes)
     return out
 

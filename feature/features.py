@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from feature.road import RED, SHORT_SWITCH_SECONDS, Memory, Road
-from feature.settings import LANE_INDEX, LANES, PHASES, RECIPE, SERVICE
+from feature.settings import EXITS, LANE_INDEX, LANES, PHASES, RECIPE, SERVICE
 
 Feature = Callable[[Road, Memory], Any]
 Scope = Literal["lane", "phase", "junction"]
@@ -15,6 +15,7 @@ FEATURES: dict[str, tuple[Scope, Feature]] = {}
 CELL_ENDS = np.array(RECIPE["cells"], dtype=float)  # m from the stop line
 ONE_CELL = np.eye(len(CELL_ENDS) + 1)[:, :-1]  # the last row is for whatever is beyond the grid
 ONE_PHASE = np.eye(PHASES)
+OWN_LANES = set(LANE_INDEX).union(*EXITS)
 PAUSES = np.array([0, 3, 6.5, 11, 17, 25, 38])  # s from now until the switch to a phase
 BRAKING = 4.5  # m/s²
 REACTION = 0.33  # s of driving by which a stop is shorter than it would be in continuous time
@@ -188,6 +189,14 @@ def inside(road: Road, memory: Memory) -> list[float]:
     """Vehicles in the junction, and the slow ones among them: turns that give way wait there."""
     speeds = [v["speed"] for v in road.frame["vehicles"] if v["junction"] != -1]
     return [len(speeds) / 4, sum([speed <= 2 for speed in speeds]) / 2]
+
+
+@feature("junction")
+def bystanders(road: Road, memory: Memory) -> list[float]:
+    """Vehicles on other roads, the slow ones among them, and their longest delay: a queue can block a side road."""
+    others = [v for v in road.frame["vehicles"] if v["junction"] == -1 and v["lane"] not in OWN_LANES]
+    slow = [v["delay"] for v in others if v["speed"] <= 2]
+    return [len(others) / 3, len(slow) / 2, max(slow, default=0) / 15]
 
 
 @feature("phase")

@@ -14,7 +14,7 @@ class Step:
         self.observation, self.memory = observation, memory
         # No signal can help a wreck, so it is left out.
         self.vehicles = [v for v in approaching(observation["frame_state"]) if v["v_status"] != CRASHED]
-        self.listed: list[Record] = observation["frame_state"]["vehicles"]  # those past the stop line too
+        self.listed: list[Record] = observation["frame_state"]["vehicles"]  # on any lane
         self.listed_before: list[Record] = before.listed if before else []
         self.short_switches: int = memory.short_switches
         self.short_switches_before: int = before.short_switches if before else 0

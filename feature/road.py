@@ -157,7 +157,7 @@ class Memory:
         limit = RECIPE["longest_red"]
         if limit is None or self.now - min(self._last_green.tolist()) <= limit:
             return None
-        leading = road.standing & (road.place == 0) & (road.status != CRASHED) & SERVICE.any(0)[road.lane]
+        leading = road.standing & (road.place == 0) & (road.status != CRASHED) & ~RED[:, road.lane].all(0)
         held = np.minimum(road.by_lane(road.wait * leading), self.now - self._last_green)
         return int(SERVICE[:, held.argmax()].argmax()) if held.max() > limit else None
 

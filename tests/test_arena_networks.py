@@ -247,6 +247,21 @@ def test_delay_in_the_frames_goes_on_past_the_stop_line_as_in_sumo(networks):
     assert beyond > 5  # some waited inside, to give way
 
 
+def test_a_vehicle_that_never_meets_the_signal_is_listed_with_the_delay_that_its_queue_causes(tmp_path):
+    config = build(tmp_path, lanes=1, entry=25)
+    queue = '<flow id="queue" from="up1" to="away3" end="40" period="4"/>'
+    bystander = '<trip id="bystander" from="up1" to="up1" depart="45"/>'
+    (tmp_path / "routes.xml").write_text(f"<routes>{queue}{bystander}</routes>", encoding="utf-8")
+    with Game(load_scenario(config), 1) as game:
+        site = game.stage.site
+        red = next(phase for phase, lanes in enumerate(site.junction.phases) if site.lanes["in1_0"].id not in lanes)
+        for _ in steps_of(game, lambda *_: [0, red, 10]):
+            listed = {each["v_id"]: each for each in game.observe()[0]["frame_state"]["vehicles"]}
+        stuck = listed[game.traffic.seen["bystander"].id]
+        assert stuck["delay"] == pytest.approx(game.simulation.vehicle.getTimeLoss("bystander"), abs=1.5)
+        assert (stuck["target_junction"], stuck["delay"] > 100, game.traffic.queue) == (-1, True, 10)
+
+
 def test_the_commands_train_and_rank_at_a_network_but_build_no_zip(networks, tmp_path):
     def signalkit(*arguments):
         command = [sys.executable, "-m", "signalkit", *arguments]
