@@ -1,39 +1,33 @@
-"""How much is left to win: `lookahead`, improved by trying its options in a copy of the game that holds the future.
+"""How much is left to win: the shipped ensemble, improved by trying its options in exact copies of the game.
 
-The copy knows every coming vehicle, wreck and closure, and drives as the game does. The planner is not optimal, so
-its score is an estimate of the ceiling from below.
+A copy is a fork of the process, so it knows every coming vehicle and every driver's whim; Windows has no fork. The
+planner is not optimal, so its score is an estimate of the ceiling from below.
 
     python benchmarks/ceiling.py [--games 3] [--cores 1] [ENTRY]...
 """
 
-import contextlib
-import copy
 import dataclasses
-import functools
 import os
-import pickle
-import tempfile
+import struct
 from pathlib import Path
 from typing import Annotated, Any
 
+import numpy as np
 import typer
 
-from signalkit.arena.game import Action, Game, junction_of, play
+from signalkit.arena.game import Game, junction_of, play
 from signalkit.arena.metrics import FULL_MARKS, Result, ScoreWeights
 from signalkit.arena.scenario import Scenario, load_suite
-from signalkit.baselines import load_baseline
+from signalkit.framework.runtime import active_slot, make_agent
 from signalkit.leaderboard.entries import load_entries
 from signalkit.leaderboard.games import play_games, schedule
 from signalkit.leaderboard.statistics import estimate, paired_difference
 from signalkit.leaderboard.terminal import say, table
-from signalkit.workers import Worker, in_worker, open_executor
+from signalkit.workers import in_worker, open_executor
 
-BASE = "lookahead"
-HORIZON = 54  # steps that each option is played for
-TAIL = 8  # steps that the last one's cost is taken to go on for
-MARGIN = 0.3  # points that an option must save, since the copy's drivers dawdle at other moments
-CALL_SECONDS = 9  # a phase is an option if it has a vehicle this near
-LOOK_EVERY = 4  # gates, while the base holds its green
+HORIZON = 45  # steps that each option is played for; the ensemble's value stands for the rest
+OPTIONS = 3  # at most, the ensemble's own among them
+NEAR = 1.0  # a phase is an option if its Q-value is within this of the best
 
 
 def both_scores(result: Result) -> float:
@@ -51,73 +45,74 @@ def slopes(result: Result) -> dict[str, float]:
     return costs
 
 
-@functools.cache
-def _copy_of(scenario: bytes, seed: int) -> Game:
-    return Game(pickle.loads(scenario), seed, trips=False)
-
-
-def try_options(
-    scenario: bytes, seed: int, state: str, moment: Any, options: list[tuple[Action, Any]], costs: dict[str, float]
-) -> list[float]:
-    """The points lost if each (action, player that goes on from it) is played from a saved moment."""
-    game, totals = _copy_of(scenario, seed), []
-    costs = dict(costs)
-    switch_cost = costs.pop("short_switches")
-    steps, signal, vehicles = moment
-    for action, player in options:
-        game.simulation.simulation.loadState(state)
-        for step, limits in sorted(game.stage.speed_limits.items()):
-            for lane, limit in limits if step < steps else ():
-                game.simulation.lane.setMaxSpeed(lane, limit)
-        vars(game.signal).update(copy.deepcopy(signal))
-        game.traffic.seen = {vehicle.name: copy.copy(vehicle) for vehicle in vehicles}
-        game.steps, game._shown, game._jammed_steps = steps, "", 0
-        total = cost = 0.0
-        for step in range(min(HORIZON, game.stage.steps - steps)):
-            game.step(player(*game.observe()) if step and game.signal.gate else action)
-            cost = sum(slope * getattr(game.traffic, term) for term, slope in costs.items())
-            total += cost
-        totals.append(
-            total + cost * min(TAIL, game.stage.steps - game.steps) + switch_cost * game.signal.short_switches
+class Planner:
+    def __init__(self, unaided: Result) -> None:
+        self.agent, self.definition = make_agent(), active_slot().module("feature.definition")
+        self.costs = slopes(unaided)
+        self.switch_cost = self.costs.pop("short_switches")
+        levels = {term: getattr(unaided, term) - (term == "speed") for term in self.costs}
+        weights = active_slot().module("feature.settings").RECIPE["reward"]["terms"]
+        self.points_in_a_value = sum(self.costs[term] * level for term, level in levels.items()) / sum(
+            weights[term] * abs(level) for term, level in levels.items()
         )
-    return totals
+
+    def look(self, game: Game) -> tuple[Any, np.ndarray]:
+        """What the ensemble would do, and its members' mean Q-values, [phase, duration]."""
+        agent = self.agent
+        obs_data = agent.observation_process(*game.observe())
+        obs = obs_data.feature.reshape(1, *self.definition.OBSERVATION_SHAPE)
+        q_values = agent.network.q_values(agent.weights, obs)[0].mean(0).reshape(len(obs[0]), -1)
+        return agent.predict([obs_data])[0], q_values
+
+    def lost_after(self, game: Game, act_data: Any) -> float:
+        """Discounted points, from a copy of the game in which the ensemble plays on."""
+        answer, reply = os.pipe()
+        if not (child := os.fork()):
+            try:
+                os.write(reply, struct.pack("d", self._play_on(game, act_data)))
+            finally:
+                os._exit(0)
+        os.close(reply)
+        with os.fdopen(answer, "rb") as pipe:
+            (lost,) = struct.unpack("d", pipe.read())
+        os.waitpid(child, 0)
+        return lost
+
+    def _play_on(self, game: Game, act_data: Any) -> float:
+        action, until = self.agent.action_process(act_data), game.steps + HORIZON
+        lost, weight = 0.0, 1.0
+        while not game.over:
+            switches = game.signal.short_switches
+            game.step(action)
+            cost = sum(slope * (getattr(game.traffic, term) - (term == "speed")) for term, slope in self.costs.items())
+            lost += weight * (cost + self.switch_cost * (game.signal.short_switches - switches))
+            weight *= self.definition.DISCOUNT
+            if game.signal.gate and game.steps >= until:
+                value = self.look(game)[1].max()  # on the learner's square-root scale
+                return lost - weight * value * (abs(value) + 2) * self.points_in_a_value
+            if game.signal.gate:
+                action = self.agent.exploit({"obs": game.observe()[0]})
+        return lost
+
+    def decide(self, game: Game) -> list[int]:
+        own, q_values = self.look(game)
+        best, durations = q_values.max(1), self.definition.DURATIONS
+        others = [phase for phase in np.argsort(-best) if phase != own.phase_index and best[phase] > best.max() - NEAR]
+        options = [own] + [
+            self.definition.ActData(phase_index=phase, duration=durations[q_values[phase].argmax()])
+            for phase in others[: OPTIONS - 1]
+        ]
+        chosen = min(options, key=lambda option: self.lost_after(game, option)) if others else own
+        return self.agent.action_process(chosen)
 
 
 def play_with_foresight(scenario: Scenario, seed: int) -> Result:
-    """The game that is scored is an ordinary one: only its copy, in another process, is ever rewound."""
-    baseline, junction = load_baseline(BASE), junction_of(scenario)
-    unaided = play(scenario, seed, baseline.player(junction, seed))
-    costs = slopes(unaided)
-    player: Any = baseline.player(junction, seed)
-    held = 0
-    with Game(scenario, seed) as game, contextlib.closing(Worker()) as future, tempfile.TemporaryDirectory() as folder:
-        state = str(Path(folder, "state.xml"))
+    agent = make_agent()
+    planner = Planner(play(scenario, seed, lambda observation, _: agent.exploit({"obs": observation})))
+    with Game(scenario, seed, trips=False) as game:
         while not game.over:
-            action = None
-            if game.signal.gate:
-                view = player.view
-                view.update(game.observe()[0]["frame_state"])
-                phases = [player.next_phase()]
-                held = held + 1 if phases[0] == view.phase else 0
-                if held % LOOK_EVERY == 0:
-                    called = [
-                        phase
-                        for phase, approaches in enumerate(view.approaches)
-                        if any(view.arrival(cars[0]) < CALL_SECONDS for _, _, cars in approaches)
-                    ]
-                    phases = list(dict.fromkeys([*phases, view.phase, *called]))
-                if len(phases) > 1:
-                    forks = [pickle.loads(pickle.dumps(player)) for _ in phases]
-                    options = [([0, *fork.run(phase)], fork) for phase, fork in zip(phases, forks, strict=True)]
-                    game.simulation.simulation.saveState(state)
-                    signal = {key: value for key, value in vars(game.signal).items() if key != "_stage"}
-                    moment = game.steps, signal, game.traffic.approaching
-                    totals = future.call(try_options, pickle.dumps(scenario), seed, state, moment, options, costs)
-                    totals[0] -= MARGIN
-                    phases = [phases[totals.index(min(totals))]]
-                action = [0, *player.run(phases[0])]
-            game.step(action)
-        return max(game.finish(), unaided, key=both_scores)  # it knows how both would end
+            game.step(planner.decide(game) if game.signal.gate else None)
+        return game.finish()
 
 
 def main(
@@ -129,9 +124,10 @@ def main(
 
     scenarios = load_suite("contest")
     fixtures = schedule(scenarios, games)
-    rivals = load_entries([BASE, *(entries or [])], junction_of(scenarios[0]))
+    rivals = load_entries(["shipped", *(entries or [])], junction_of(scenarios[0]))
     with open_executor(cores) as executor:
-        planning = [executor.submit(in_worker, None, ceiling.play_with_foresight, *game) for game in fixtures]
+        package = rivals[0].content
+        planning = [executor.submit(in_worker, package, ceiling.play_with_foresight, *game) for game in fixtures]
         results = {"foresight": [game.result() for game in planning]}
         for rival, outcomes in zip(rivals, play_games(rivals, fixtures, executor), strict=True):
             results[rival.name] = [outcome.result for outcome in outcomes if outcome.result]

@@ -36,7 +36,7 @@ COMMON = {
     "training.validations": 1,
     "training.validation_games": 1,
 }
-BASE = "Dueling Double DQN"
+BASE = "Dueling DQN"
 VARIANTS = {
     BASE: ("default", {}),
     "without acceleration and waiting time": ("default", {"features": ["position", "speed", "signal"]}),

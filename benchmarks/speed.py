@@ -113,8 +113,9 @@ def simulation(run: str) -> None:
         sides = {
             f"leaderboard, {run}": lambda game: ours.call(jobs.leaderboard_rate, game, True),
             "leaderboard, no model": lambda game: ours.call(jobs.leaderboard_rate, game, False),
-            "sumo-rl, DQN": lambda game: ask_rival(theirs, "rate", game, True, True),
-            "sumo-rl, DQN, its metrics off": lambda game: ask_rival(theirs, "rate", game, True, False),
+            "sumo-rl, DQN, the contest's scoring": lambda game: ask_rival(theirs, "rate", game, True, False),
+            "sumo-rl, DQN": lambda game: ask_rival(theirs, "rate", game, False, True),
+            "sumo-rl, DQN, its metrics off": lambda game: ask_rival(theirs, "rate", game, False, False),
         }
         games = [{name: side(game) for name, side in sides.items()} for game in LEADERBOARD[:16]]
     table("", "simulated s for each CPU second", "times sumo-rl with DQN", "outside SUMO")

@@ -188,16 +188,15 @@ def platform_scores(settings: dict[str, Any], weights: dict[str, np.ndarray], ga
     return scores
 
 
-def rate(game: Fixture, with_model: bool, info: bool) -> SimpleNamespace:
+def rate(game: Fixture, scored: bool, info: bool) -> SimpleNamespace:
     settings = {"steps": RATE_STEPS, "min_green": 0, "reward": "diff-waiting-time", "observation": "default", "dqn": {}}
-    env = Rival([game], settings, info)
+    env = (Scored if scored else Rival)([game], settings, info)
     model = _dqn(env, settings)
     env.close()
     with stopwatch() as spent:
         observation, _ = env.reset()
         for decision in range(game[0].step_limit // RATE_STEPS):
-            if with_model:
-                model.predict(observation, deterministic=True)
+            model.predict(observation, deterministic=True)
             observation, *_ = env.step(cycle(decision))
         env.close()
     return spent

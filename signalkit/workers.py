@@ -104,6 +104,13 @@ def in_worker(package: Package | None, function: Callable[..., T], *args: Any, t
     return worker.call(function, *args, timeout=timeout)
 
 
+def in_new_worker(package: Package | None, function: Callable[..., T], *args: Any, timeout: float | None = None) -> T:
+    """The same, in a process that has done nothing else."""
+    if used := _workers.pop(threading.current_thread(), None):
+        used.close()
+    return in_worker(package, function, *args, timeout=timeout)
+
+
 def close_all() -> None:
     while _workers:
         _workers.popitem()[1].close()

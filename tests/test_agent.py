@@ -74,6 +74,13 @@ def test_each_feature_works_alone(tmp_path, name, network):
         assert package.agent.predict([obs_data])[0].phase_index in range(4)
 
 
+def test_bystanders_are_the_vehicles_on_neither_an_entry_lane_nor_an_exit(default):
+    leaving = car(lane=default.features.EXITS[0][0], delay=60.0)
+    vehicles = [car(), leaving, car(lane=7, delay=30.0), car(lane=7, distance=90, speed=9, delay=45.0)]
+    road = default.road.Road(gate([each | {"junction": -1} for each in vehicles])["frame_state"])
+    assert default.features.bystanders(road, None) == [2 / 3, 1 / 2, 30 / 15]
+
+
 def test_the_template_recipe_has_the_templates_grid_and_layers(tmp_path):
     with built(tmp_path, recipe="template") as package:
         grid = seen(package.agent, [car(lane=8, distance=12, speed=5)]).reshape(14, 2, 20)

@@ -17,6 +17,7 @@ from arena_helpers import assert_safe, conflicting_links, cycling, hold, plain, 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from signalkit import workers
 from signalkit.arena import sumo
 from signalkit.arena.env import Env
 from signalkit.arena.game import Game, junction_of, play
@@ -27,6 +28,8 @@ from signalkit.arena.signal import Signal
 from signalkit.arena.site import Clearance
 from signalkit.baselines import default_names, load_baseline
 from signalkit.errors import UserError
+from signalkit.leaderboard.entries import load_entry
+from signalkit.leaderboard.games import play_games, schedule
 
 REAL = Path(__file__).parents[2] / "shared" / "junctions"
 WALKING = ["--sidewalks.guess", "--crossings.guess"]
@@ -129,7 +132,16 @@ def test_the_programme_baseline_is_plain_sumo(networks, tmp_path, shape):
     assert baseline_result("programme", networks[shape], 7).trip_delay == pytest.approx(expected)
 
 
-# At cologne1, whether one left turn gives way depends on where SUMO's objects lie in memory.
+def test_each_leaderboard_game_at_a_network_has_a_process_of_its_own(networks, monkeypatch):
+    started, start = [], workers.Worker
+    monkeypatch.setattr(workers, "Worker", lambda package: started.append(package) or start(package))
+    scenario = networks["three-arms"]
+    with workers.open_executor(1) as executor:
+        [outcomes] = play_games([load_entry("programme", junction_of(scenario))], schedule([scenario], 3), executor)
+    assert len(started) == len({outcome.result.trip_delay for outcome in outcomes}) == 3
+
+
+# In a process that has run other games, one left turn at cologne1 may give way differently.
 @pytest.mark.parametrize(("name", "tolerance"), [("cologne1", 0.1), ("ingolstadt1", 1e-6)])
 def test_the_programme_baseline_is_plain_sumo_at_real_junctions(tmp_path, name, tolerance):
     config = REAL / name / f"{name}.sumocfg"
@@ -278,7 +290,10 @@ def test_the_commands_train_and_rank_at_a_network_but_build_no_zip(networks, tmp
     refused = signalkit("submit", "run")
     assert (refused.returncode, "trained at my/C" in refused.stderr) == (2, True)
     elsewhere = signalkit("evaluate", "run", "--scenario", networks["five-arms"].network.file)
-    assert (elsewhere.returncode, "cannot play at" in elsewhere.stderr) == (2, True)
+    assert (elsewhere.returncode, "`each_lane` feature is for the lanes of" in " ".join(elsewhere.stderr.split())) == (
+        2,
+        True,
+    )
 
 
 def test_the_files_own_clock_is_kept(networks):

@@ -13,7 +13,7 @@ from signalkit.framework.package import Package
 from signalkit.leaderboard.entries import Entry
 from signalkit.leaderboard.outcome import Outcome, play_outcome
 from signalkit.leaderboard.store import Store, game_keys
-from signalkit.workers import CallFailed, in_worker
+from signalkit.workers import CallFailed, in_new_worker, in_worker
 
 T = TypeVar("T")
 Fixture = tuple[Scenario, int]  # with its seed
@@ -63,7 +63,9 @@ def submit_game(executor: Executor, function: Callable[..., T], entry: Entry, ga
     package, baseline = (entry.content, None) if isinstance(entry.content, Package) else (None, entry.content)
     scenario, seed = game
     timeout = how.time_limit * max(1, scenario.step_limit / 1000)
-    return executor.submit(in_worker, package, function, baseline, scenario, seed, how.every_step, timeout=timeout)
+    # At some networks, who gives way depends on where libsumo puts the links in memory. On a used heap that varies.
+    call = in_new_worker if scenario.network else in_worker
+    return executor.submit(call, package, function, baseline, scenario, seed, how.every_step, timeout=timeout)
 
 
 def play_games(

@@ -30,8 +30,11 @@ class Trained:
 
     def check_serves(self, junction: Junction) -> None:
         own, recipe = self.model.junction, self.model.recipe
-        if recipe["network"]["name"] != "phase-shared" and (junction.lanes, junction.phases) != (own.lanes, own.phases):
+        other_lanes = (junction.lanes, junction.phases) != (own.lanes, own.phases)
+        if other_lanes and recipe["network"]["name"] != "phase-shared":
             reason = f"its {recipe['network']['name']} network has weights for each lane of {own.name}"
+        elif other_lanes and "each_lane" in recipe["features"]:
+            reason = f"its `each_lane` feature is for the lanes of {own.name}"
         elif "identity" in recipe["features"] and len(junction.phases) != len(own.phases):
             reason = f"its `identity` feature is for the {len(own.phases)} phases of {own.name}"
         else:
