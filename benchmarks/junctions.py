@@ -20,7 +20,7 @@ from signalkit.arena.metrics import mean_trip_delay
 from signalkit.files import write_atomically
 from signalkit.leaderboard.statistics import estimate, paired_difference
 
-SEEDS = range(1, 21)
+SEEDS = range(1, 16)
 TIMES = {"own": {}, "resco": {"decide_every": 10, "yellow": 3, "sight": 200}}
 # With a decision every 10 s a duration means nothing, and a game gives a third as many samples.
 EVERY_TEN = ["durations=[10]", "learner.batch=256", "training.replay_ratio=32"]

@@ -1,6 +1,6 @@
 """Answers the questions of docs/questions.md, and writes that page.
 
-python benchmarks/questions.py [--seconds 30] [--games 20] [--out runs/questions]
+python benchmarks/questions.py [--seconds 15] [--games 20] [--out runs/questions]
 """
 
 import argparse
@@ -112,7 +112,7 @@ def page(scores: dict[str, list[float]], fixed: float, vote: Estimate, seconds: 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=30)
+    parser.add_argument("--seconds", type=float, default=15)
     parser.add_argument("--games", type=int, default=20)
     parser.add_argument("--cores", type=int, default=core_count())
     parser.add_argument("--out", type=Path, default=Path("runs/questions"))

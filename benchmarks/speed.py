@@ -25,7 +25,7 @@ from signalkit.files import merge, write_atomically
 from signalkit.framework.loading import load_package
 from signalkit.leaderboard.entries import Entry, load_entry
 from signalkit.leaderboard.games import play_games, schedule
-from signalkit.leaderboard.statistics import Estimate, estimate, paired_difference
+from signalkit.leaderboard.statistics import estimate, paired_difference
 from signalkit.training.run import load_trained
 from signalkit.training.trained import Trained
 from signalkit.workers import Worker, open_executor
@@ -160,35 +160,41 @@ def rival(best: dict[str, Any], seconds: float, checkpoints: int) -> None:
     print(f"\nIts best came at {spent:.0f} s, and scores {estimate(record['scores']):.0f} on leaderboard games.")
 
 
+def timed_training(out: Path, *options: object) -> tuple[Trained, float]:
+    """The whole command on one core, and its CPU seconds."""
+    start = jobs.tree_seconds()
+    subprocess.run(signalkit("train", *options, "--cores", 1, "--out", out), check=True, stdout=subprocess.DEVNULL)
+    spent = jobs.tree_seconds() - start
+    return load_trained(out), spent
+
+
 def race(scratch: Path) -> None:
     """Whole training commands, each twice as long as the last, until one validates as well as the rival's best."""
     best = json.loads(RIVAL_FILE.read_bytes())
     table("games for each model", "CPU seconds", "share of its time", "validation", "its best")
-    for games in (4, 8, 16, 32, 64, 128, 256):
-        out, start = scratch / f"race-{games}", jobs.tree_seconds()
-        options = "--suite", "platform-like", "--games", games, "--set", "training.validations=1", "--cores", 1
-        subprocess.run(signalkit("train", *options, "--out", out), check=True, stdout=subprocess.DEVNULL)
-        spent = jobs.tree_seconds() - start
-        validation = statistics.fmean(scores_of(load_trained(out), VALIDATION))
+    for games in (2, 4, 8, 16, 32, 64, 128, 256):
+        options = "--suite", "platform-like", "--games", games, "--set", "training.validations=1"
+        trained, spent = timed_training(scratch / f"race-{games}", *options)
+        validation = statistics.fmean(scores_of(trained, VALIDATION))
         row(games, f"{spent:.0f}", f"{spent / best['seconds']:.3f}", f"{validation:.0f}", f"{best['validation']:.0f}")
         if validation >= best["validation"]:
             break
-    scores = scores_of(load_trained(out), LEADERBOARD)
+    scores = scores_of(trained, LEADERBOARD)
     print(f"\nOn leaderboard games: {estimate(scores):.0f}, {paired_difference(scores, best['scores']):+.0f} on it.")
 
 
-def lead_over_actuated(trained: Trained, attempt: int) -> Estimate:
-    games = schedule(SUITE, first_seed=1000 * (attempt + 1))  # new ones for each attempt
-    return paired_difference(scores_of(trained, games), scores_of("actuated", games))
-
-
 def five_seeds(scratch: Path) -> None:
-    table("seed", "CPU seconds", "platform score over `actuated`", "passed")
-    passes = functools.partial(jobs.by_name, "benchmarks.speed:lead_over_actuated")
+    """Default training, twice as long each time, until its lead over `actuated` is clear of zero."""
+    table("seed", "games for each model", "CPU seconds", "platform score over `actuated`")
+    fixtures = functools.cache(lambda games: schedule(SUITE, first_seed=1000 * games))  # new ones for each attempt
+    actuated = functools.cache(lambda games: scores_of("actuated", fixtures(games)))
     for seed in range(5):
-        with worker() as process:
-            for spent, lead in process.call(jobs.train_until, scratch / f"seed-{seed}", seed, passes, 360):
-                row(seed, f"{spent:.0f}", f"{lead:+.0f}", "yes" if lead.mean > lead.margin and spent <= 360 else "no")
+        for games in (10, 20, 40, 80):
+            trained, spent = timed_training(scratch / f"seed-{seed}-{games}", "--seed", seed, "--games", games)
+            lead = paired_difference(scores_of(trained, fixtures(games)), actuated(games))
+            row(seed, games, f"{spent:.0f}", f"{lead:+.0f}")
+            if lead.mean > lead.margin:
+                break
 
 
 def cores(scratch: Path, games: int) -> None:

@@ -4,7 +4,6 @@ import contextlib
 import pkgutil
 import time
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 from unittest import mock
@@ -13,7 +12,7 @@ import psutil
 
 from signalkit.arena.frames import Record
 from signalkit.arena.game import Game, junction_of, play
-from signalkit.arena.scenario import Scenario, load_scenario, load_suite
+from signalkit.arena.scenario import Scenario, load_scenario
 from signalkit.framework.runtime import evaluation_player
 
 Fixture = tuple[Scenario, int]
@@ -107,34 +106,3 @@ def leaderboard_rate(game: Fixture, with_model: bool) -> SimpleNamespace:
     with stopwatch() as spent:
         play(*game, player)
     return spent
-
-
-def train_until(folder: Path, seed: int, passes: Callable[..., Any], limit: float) -> list[tuple[float, Any]]:
-    """Default training, until `passes(trained, attempt)` says so of a validated model. Its games are off the clock.
-
-    The schedule follows CPU seconds at two a second, as it does on two idle cores, however loaded this machine is.
-    """
-    from signalkit.training import trainer
-    from signalkit.training.recipe import load_recipe
-    from signalkit.training.run import create_run
-    from signalkit.workers import open_executor
-
-    recipe = load_recipe()
-    run = create_run(folder, recipe, load_suite(recipe.training.suite), seed=seed)
-    attempts: list[tuple[float, Any]] = []
-    off_clock, checked = 0.0, None
-
-    def check(progress: trainer.Progress) -> None:
-        nonlocal off_clock, checked
-        if progress.validation != checked:
-            checked, start = progress.validation, tree_seconds()
-            attempts.append((start - off_clock, passes(run.trained(), len(attempts))))
-            off_clock += tree_seconds() - start
-            if attempts[-1][1].mean > attempts[-1][1].margin or attempts[-1][0] > limit:
-                raise StopIteration
-
-    clock = SimpleNamespace(monotonic=lambda: (tree_seconds() - off_clock) / 2)
-    with mock.patch.object(trainer, "time", clock), open_executor(1) as executor, contextlib.suppress(StopIteration):
-        trainer.train(run, executor, check)
-        check(trainer.Progress(1, 0, run.validation))
-    return attempts
