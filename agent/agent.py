@@ -57,7 +57,7 @@ class Agent(kaiwu.BaseAgent):
         road = Road(frame)
         self.memory.see(road)
         feature = encode(road, self.memory).ravel()
-        return ObsData(feature=feature, frame_no=frame["frame_no"], overdue=self.memory.overdue(road))
+        return ObsData(feature=feature, frame_no=frame["frame_no"], overdue=self.memory.overdue())
 
     def action_process(self, act_data: Any) -> list[int]:
         phase, duration = int(act_data.phase_index), int(act_data.duration)

@@ -16,6 +16,8 @@ class Step:
         self.vehicles = [v for v in approaching(observation["frame_state"]) if v["v_status"] != CRASHED]
         self.listed: list[Record] = observation["frame_state"]["vehicles"]  # on any lane
         self.listed_before: list[Record] = before.listed if before else []
+        self.time: float = observation["frame_state"]["frame_time"] / 1000
+        self.seconds: float = self.time - before.time if before else 0.0
         self.short_switches: int = memory.short_switches
         self.short_switches_before: int = before.short_switches if before else 0
 
@@ -77,4 +79,4 @@ def time_loss(step: Step) -> float:
     """Seconds lost in this step by everyone, with vehicles that have no room to appear. It adds up to trip delay."""
     before = {v["v_id"]: v["delay"] for v in step.listed_before}
     lost = sum([v["delay"] - before.get(v["v_id"], v["delay"]) for v in step.listed if v["v_status"] != CRASHED])
-    return lost + step.observation.get("backlog", 0)
+    return lost + step.observation.get("backlog", 0) * step.seconds

@@ -89,7 +89,9 @@ class Memory:
         self._starts_seen, self._yellows_seen = 2.0, 0
         self._green_asked: int | None = None
         self._stalled: dict[float, float] = {}  # vehicle: when it stood through a green
-        self._last_green = np.full(LANES, self.now)
+        self._last_run = [self.now] * PHASES
+        self._stuck_since: dict[int, float] = {}  # lane: when its first vehicle was first seen standing
+        self._stuck_now: list[int] = []
 
     @property
     def since_switch(self) -> float:
@@ -107,7 +109,7 @@ class Memory:
 
     def see(self, road: Road) -> None:
         self.frame_no, self.now = road.frame["frame_no"], road.frame["frame_time"] / 1000
-        self._last_green[~RED[self.phase]] = self.now
+        self._find_stuck_lanes(road)
         self._measure_physics(road)
         self._find_free_lanes(road)
         self.blocked = self.passing = np.zeros(road.count, dtype=bool)
@@ -152,14 +154,24 @@ class Memory:
             obstacles |= leading & (road.id == vehicle)
         return obstacles
 
-    def overdue(self, road: Road) -> int | None:
-        """The best phase for the lane whose first vehicle has stood longest at red, once that is over `longest_red`."""
-        limit = RECIPE["longest_red"]
-        if limit is None or self.now - min(self._last_green.tolist()) <= limit:
-            return None
-        leading = road.standing & (road.place == 0) & (road.status != CRASHED) & ~RED[:, road.lane].all(0)
-        held = np.minimum(road.by_lane(road.wait * leading), self.now - self._last_green)
-        return int(SERVICE[:, held.argmax()].argmax()) if held.max() > limit else None
+    def _find_stuck_lanes(self, road: Road) -> None:
+        """A lane is stuck until it moves at green. A green alone is not enough: it may be for another of its turns."""
+        self._last_run[self.phase] = self.now
+        self._stuck_now = road.lane[road.standing & (road.place == 0) & (road.status != CRASHED)].tolist()
+        still = {lane: since for lane, since in self._stuck_since.items() if RED[self.phase, lane]}
+        self._stuck_since = still | {lane: self._stuck_since.get(lane, self.now) for lane in self._stuck_now}
+
+    def overdue(self) -> int | None:
+        """A phase that has not run for `longest_red`, while one of its lanes was stuck. The longest wait is first."""
+        before = self.now - (RECIPE["longest_red"] or np.inf)
+        calls = [
+            (max(self._stuck_since[lane], ran), -SERVICE[phase, lane], phase)
+            for lane in self._stuck_now
+            if self._stuck_since[lane] < before
+            for phase, ran in enumerate(self._last_run)
+            if ran < before and not RED[phase, lane]
+        ]
+        return min(calls)[2] if calls else None
 
     def act(self, phase: int, duration: int) -> None:
         if phase != self.phase:

@@ -24,10 +24,10 @@ MODULES = {
 
 
 @contextlib.contextmanager
-def built(folder, changes=None, recipe="default", terms=None):
+def built(folder, changes=None, recipe="default", terms=None, junction=None):
     settings = load_recipe(recipe, nest(changes or {})).model_dump(mode="json")
     settings["reward"]["terms"] = terms or settings["reward"]["terms"]
-    package = build_package(copy_source(), settings, junction_of(load_scenario("default")))
+    package = build_package(copy_source(), settings, junction or junction_of(load_scenario("default")))
     with activated(package, folder) as slot:
         modules = {name: slot.module(path) for name, path in MODULES.items()}
         yield types.SimpleNamespace(slot=slot, agent=slot.agent_class()(), recipe=settings, **modules)

@@ -12,6 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from signalkit.arena.game import play
+from signalkit.arena.site import Junction
 
 QUICK = settings(derandomize=True, max_examples=60, deadline=None, database=None)
 LANES = [11, 10, 9, 8, 129, 128, 127, 126, 23, 22, 21, 20, 163, 162]
@@ -140,6 +141,24 @@ def test_no_lane_is_starved_even_by_members_that_never_leave_the_first_phase(tmp
         agent.weights = {name: 0 * array for name, array in agent.weights.items()}
         result = play(scenario, 1, lambda obs, extra_info: agent.exploit({"obs": obs, "extra_info": extra_info}))
     assert result.longest_wait < 150 if longest_red else result.longest_wait > 300
+
+
+def test_a_shared_lane_is_relieved_though_one_of_its_turns_is_always_green(tmp_path):
+    junction = Junction(name="tee", lanes=[1, 2], service=[[0.5, 1], [1, 0]], exits=[[7], [8]])
+    with built(tmp_path, junction=junction) as package:
+        overdue = [
+            package.agent.observation_process(gate([car(1, 1, v_id=second // 110)], second), {}).overdue
+            for second in (0, 60, 119, 121)  # the first driver gives up, and the next takes over
+        ]
+    assert overdue == [None, None, None, 1]
+
+
+def test_time_loss_counts_the_backlog_in_seconds(tmp_path):
+    with built(tmp_path, terms={"time_loss": 1}) as package:
+        package.agent.observation_process(gate([]), {})
+        for second in (1, 1.5):
+            package.definition.reward_shaping(gate([car(delay=second)], second) | {"backlog": 4}, None, package.agent)
+    assert package.agent.costs[-1] == [0.5 + 4 * 0.5]
 
 
 def test_reward_terms_match_a_case_worked_by_hand(tmp_path):

@@ -287,7 +287,9 @@ def test_the_commands_train_and_rank_at_a_network_but_build_no_zip(networks, tmp
     delays = {entry["name"]: entry["trip_delay"] for entry in entries}
     assert delays["programme"] == pytest.approx(baseline_result("programme", networks["two-signals"]).trip_delay, 0.001)
     assert delays["run"] > 0
+    assert "submit" not in trained.stdout
     refused = signalkit("submit", "run")
+    assert "--from" not in refused.stderr  # this recipe's model cannot be carried over
     assert (refused.returncode, "trained at my/C" in refused.stderr) == (2, True)
     elsewhere = signalkit("evaluate", "run", "--scenario", networks["five-arms"].network.file)
     assert (elsewhere.returncode, "`each_lane` feature is for the lanes of" in " ".join(elsewhere.stderr.split())) == (

@@ -27,9 +27,10 @@ class Upload:
 def build(trained: Trained, edition: int | None = None, template: Path | None = None) -> Package:
     own, contest = trained.model.junction, junction_of(contest_scenario())
     if (own.lanes, own.phases) != (contest.lanes, contest.phases):
+        carry_over = f"To carry it over: {command('train')} --from {trained.name} --suite training"
         raise UserError(
             f"{trained.name} was trained at {own.name}, and the platform has only the contest's junction, so it gets "
-            f"no zip. To carry it over: {command('train')} --from {trained.name} --suite training"
+            f"no zip. {'Train without --scenario' if trained.why_not_at(contest) else carry_over}"
         )
     surroundings = template_surroundings(template) if template else own_surroundings(edition or 2026)
     if edition not in (None, surroundings.edition):

@@ -77,7 +77,9 @@ def train_with_progress(run: Run, cores: int | None, tensorboard: bool) -> None:
             if run.model_file.exists() and not run.finished:
                 raise UserError(f"{error}\nThe best models so far are kept. Go on with: {resume}") from None
             raise
-    console.print(f"Finished: {describe(run, run.validation)}. Next: {command('evaluate')}, then {command('submit')}")
+    own_junction = run.plan.scenarios[0].network is not None
+    then = " with the same --scenario, and --rank-by trip-delay" if own_junction else f", then {command('submit')}"
+    console.print(f"Finished: {describe(run, run.validation)}. Next: {command('evaluate')}{then}")
 
 
 @contextlib.contextmanager

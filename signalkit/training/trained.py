@@ -24,19 +24,18 @@ class Trained:
 
     def package(self, edition: int = 2026, junction: Junction | None = None) -> Package:
         junction = junction or self.model.junction
-        self.check_serves(junction)
+        if reason := self.why_not_at(junction):
+            raise UserError(f"{self.name} cannot play at {junction.name}: {reason}. Train there with --scenario")
         source = self.source | weights_module(self.digest, self.model.to_bytes())
         return build_package(source, self.model.recipe, junction, edition)
 
-    def check_serves(self, junction: Junction) -> None:
+    def why_not_at(self, junction: Junction) -> str | None:
         own, recipe = self.model.junction, self.model.recipe
         other_lanes = (junction.lanes, junction.phases) != (own.lanes, own.phases)
         if other_lanes and recipe["network"]["name"] != "phase-shared":
-            reason = f"its {recipe['network']['name']} network has weights for each lane of {own.name}"
-        elif other_lanes and "each_lane" in recipe["features"]:
-            reason = f"its `each_lane` feature is for the lanes of {own.name}"
-        elif "identity" in recipe["features"] and len(junction.phases) != len(own.phases):
-            reason = f"its `identity` feature is for the {len(own.phases)} phases of {own.name}"
-        else:
-            return
-        raise UserError(f"{self.name} cannot play at {junction.name}: {reason}. Train there with --scenario")
+            return f"its {recipe['network']['name']} network has weights for each lane of {own.name}"
+        if other_lanes and "each_lane" in recipe["features"]:
+            return f"its `each_lane` feature is for the lanes of {own.name}"
+        if "identity" in recipe["features"] and len(junction.phases) != len(own.phases):
+            return f"its `identity` feature is for the {len(own.phases)} phases of {own.name}"
+        return None
