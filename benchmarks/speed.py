@@ -189,7 +189,7 @@ def five_seeds(scratch: Path) -> None:
     fixtures = functools.cache(lambda games: schedule(SUITE, first_seed=1000 * games))  # new ones for each attempt
     actuated = functools.cache(lambda games: scores_of("actuated", fixtures(games)))
     for seed in range(5):
-        for games in (10, 20, 40, 80):
+        for games in (20, 40, 80):
             trained, spent = timed_training(scratch / f"seed-{seed}-{games}", "--seed", seed, "--games", games)
             lead = paired_difference(scores_of(trained, fixtures(games)), actuated(games))
             row(seed, games, f"{spent:.0f}", f"{lead:+.0f}")
