@@ -6,19 +6,15 @@ from typing import Any, Literal
 import numpy as np
 
 from feature.road import RED, SHORT_SWITCH_SECONDS, Memory, Road
-from feature.settings import EXITS, LANE_INDEX, LANES, PHASES, RECIPE, SERVICE
+from feature.settings import EXITS, LANE_INDEX, LANES, PHASES, SERVICE
 
 Feature = Callable[[Road, Memory], Any]
 Scope = Literal["lane", "phase", "junction"]
 FEATURES: dict[str, tuple[Scope, Feature]] = {}
 
-CELL_ENDS = np.array(RECIPE["cells"], dtype=float)  # m from the stop line
-ONE_CELL = np.eye(len(CELL_ENDS) + 1)[:, :-1]  # the last row is for whatever is beyond the grid
 ONE_PHASE = np.eye(PHASES)
 OWN_LANES = set(LANE_INDEX).union(*EXITS)
 PAUSES = np.array([0, 3, 6.5, 11, 17, 25, 38])  # s from now until the switch to a phase
-BRAKING = 4.5  # m/s²
-REACTION = 0.33  # s of driving by which a stop is shorter than it would be in continuous time
 
 
 class Timeline:
@@ -51,12 +47,7 @@ def feature(scope: Scope) -> Callable[[Feature], Feature]:
 
 def grid(road: Road, values: np.ndarray) -> np.ndarray:
     """Sums of the vehicles' values, [lane, cell]."""
-    return road.by_lane(ONE_CELL.take(CELL_ENDS.searchsorted(road.distance, "right"), axis=0) * values[:, None])
-
-
-def stopping_room(road: Road) -> np.ndarray:
-    """Metres that each vehicle can drive on and still stop at the line."""
-    return road.distance - road.speed * (road.speed / (2 * BRAKING) - REACTION)
+    return road.by_lane(road.cells * values[:, None])
 
 
 @feature("lane")
@@ -99,8 +90,8 @@ def departures(road: Road, memory: Memory) -> np.ndarray:
 @feature("lane")
 def stopping(road: Road, memory: Memory) -> np.ndarray:
     """When the moving vehicles pass the point beyond which a yellow would not stop them."""
-    seconds = stopping_room(road) / np.maximum(road.speed, 1)
-    return road.by_lane(SOON(seconds) * (memory.helped & ~road.standing)[:, None])
+    seconds = road.stopping_room / np.maximum(road.speed, 1)
+    return road.by_lane(SOON(seconds) * (memory.helped & road.moving)[:, None])
 
 
 @feature("phase")
@@ -109,14 +100,14 @@ def postponing(road: Road, memory: Memory) -> np.ndarray:
 
     The running phase is taken to end now. The last column counts its vehicles that would still get through.
     """
-    through = (stopping_room(road) < 0) & ~RED[memory.phase][road.lane]
+    through = (road.stopping_room < 0) & ~RED[memory.phase][road.lane]
     held = memory.helped & ~through
     queueing = road.count_ahead(held) * memory.headway
     late = np.maximum((queueing - memory.departure)[:, None] + (PAUSES + (memory.yellow + memory.start_loss)), 0)
     late *= held[:, None]
     slowed = np.minimum(late / 3.5, 1)
     stood = np.maximum(late - memory.start_loss, 0)
-    share, moving = slowed / (2 * road.count + 2), ~road.standing[:, None]
+    share, moving = slowed / (2 * road.count + 2), road.moving[:, None]
     costs = (
         late / (PAUSES + 5),
         slowed * moving,
@@ -141,7 +132,7 @@ def exchange(road: Road, memory: Memory) -> np.ndarray:
 @feature("junction")
 def each_lane(road: Road, memory: Memory) -> np.ndarray:
     """Every lane apart: its queue, its next arrivals and its first vehicle. It ties a model to one junction."""
-    first = (road.place == 0) / (1 + road.distance / 15)
+    first = road.leading / (1 + road.distance / 15)
     soon = np.maximum(1 - memory.departure[:, None] / [5, 12], 0).T
     return road.by_lane(np.array([road.standing / 2, *soon, first, first * road.speed / memory.top_speed]).T)
 
@@ -151,7 +142,7 @@ def queues(road: Road, memory: Memory) -> np.ndarray:
     """Moving, standing and blocked vehicles, and their share of the mean wait and delay."""
     share = 1 / (road.count + 1)
     columns = (
-        ~road.standing / 4,
+        road.moving / 4,
         road.standing,
         road.standing * road.place / 4,  # tells one long queue from several short ones
         road.wait * share,

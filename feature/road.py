@@ -13,6 +13,10 @@ SHORT_SWITCH_SECONDS = 8.0
 AT_THE_LINE = 10  # m
 STALLED_AFTER, RETRY_AFTER = 6.0, 45.0  # s
 REACTION, SPACING = 1.2, 7.5  # s and m between vehicles that leave a queue
+BRAKING = 4.5  # m/s²
+HALF_STEP = 0.33  # s of driving by which a stop is shorter than it would be in continuous time
+CELL_ENDS = np.array(RECIPE["cells"], dtype=float)  # m from the stop line
+ONE_CELL = np.eye(len(CELL_ENDS) + 1)[:, :-1]  # the last row is for whatever is beyond the grid
 ONE_LANE = np.eye(LANES)
 RED = SERVICE == 0  # [phase, lane]
 
@@ -46,8 +50,13 @@ class Road:
         self.lane = lane.astype(np.intp)
         self.distance = np.maximum(distance, 0)  # m to the stop line
         self.standing = self.speed <= STANDING
+        self.moving, self.lawful = ~self.standing, self.status == 0
+        self.stopping_room = self.distance - self.speed * (self.speed / (2 * BRAKING) - HALF_STEP)  # m before braking
+        self.cells = ONE_CELL.take(CELL_ENDS.searchsorted(self.distance, "right"), axis=0)  # [vehicle, cell]
         self._first = self.lane.searchsorted(self.lane)
         self.place = np.arange(self.count) - self._first  # 0 for a lane's first vehicle
+        self.leading = self.place == 0
+        self.heads_queue = self.leading & self.standing
         self._on_lane = ONE_LANE.take(self.lane, axis=1)
         self._apart = lane * 1e6  # lifts each lane above those before it, so one running maximum serves all
 
@@ -128,7 +137,7 @@ class Memory:
             self._yellows_seen += 1
             self.yellow += (self.since_switch - self._green_asked - self.yellow) / self._yellows_seen
             self._green_asked = None
-        self.top_speed = max([self.top_speed, *road.speed[road.status == 0].tolist()])
+        self.top_speed = max([self.top_speed, *road.speed[road.lawful].tolist()])
         self.sight = max([self.sight, *road.distance.tolist()])
         starting = [each for each in road.acceleration[road.speed < self.top_speed / 2].tolist() if each > 0]
         self._starts_seen += len(starting)
@@ -138,14 +147,15 @@ class Memory:
         """A lane is outside the signal's control if a lawful vehicle drives off it at red, until one waits there."""
         for vehicle in self._nearing_red.keys() - road.id.tolist():
             self._free_lanes[self._nearing_red[vehicle]] = True
-        at_red = (road.place == 0) & (road.status == 0) & RED[self.phase][road.lane]
-        self._free_lanes[road.lane[at_red & road.standing & (road.wait > STALLED_AFTER)]] = False
-        at_red &= ~road.standing
+        at_red = road.leading & road.lawful & RED[self.phase][road.lane]
+        if np.count_nonzero(self._free_lanes):
+            self._free_lanes[road.lane[at_red & road.standing & (road.wait > STALLED_AFTER)]] = False
+        at_red &= road.moving
         self._nearing_red = dict(zip(road.id[at_red].tolist(), road.lane[at_red].tolist(), strict=True))
 
     def _obstacles(self, road: Road) -> np.ndarray:
         """Wrecks, and the first vehicles of closed lanes: they stand short of the line, or stood through a green."""
-        leading = road.standing & (road.place == 0) & (road.wait > 2)
+        leading = road.heads_queue & (road.wait > 2)
         if self.since_switch > self.yellow + STALLED_AFTER:
             self._stalled.update(dict.fromkeys(road.id[leading & (SERVICE[self.phase] == 1)[road.lane]], self.now))
         obstacles = (road.status == CRASHED) | leading & (road.distance > AT_THE_LINE)
@@ -157,7 +167,7 @@ class Memory:
     def _find_stuck_lanes(self, road: Road) -> None:
         """A lane is stuck until it moves at green. A green alone is not enough: it may be for another of its turns."""
         self._last_run[self.phase] = self.now
-        self._stuck_now = road.lane[road.standing & (road.place == 0) & (road.status != CRASHED)].tolist()
+        self._stuck_now = road.lane[road.heads_queue & (road.status != CRASHED)].tolist()
         still = {lane: since for lane, since in self._stuck_since.items() if RED[self.phase, lane]}
         self._stuck_since = still | {lane: self._stuck_since.get(lane, self.now) for lane in self._stuck_now}
 

@@ -150,7 +150,7 @@ def test_an_edit_changes_no_earlier_run_and_leaves_shipped_out_only_if_it_would_
     before = trained.trained().package().digest
     append("feature/features.py", "\n# a note\n")
     assert load_trained("shipped").model.members == 3
-    append("feature/features.py", "\nBRAKING = 3.0\n")
+    append("feature/features.py", "\nPAUSES = PAUSES + 1\n")
     with pytest.raises(UserError, match="your edits"):
         load_trained("shipped")
     assert Run(trained.folder).trained().package().digest == before
