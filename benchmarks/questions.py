@@ -1,6 +1,6 @@
 """Answers the questions of docs/questions.md, and writes that page.
 
-python benchmarks/questions.py [--seconds 15] [--games 20] [--out runs/questions]
+python benchmarks/questions.py [--seconds 30] [--games 20] [--out runs/questions]
 """
 
 import argparse
@@ -35,15 +35,31 @@ COMMON = {
     "training.members": 1,
     "training.validations": 1,
     "training.validation_games": 1,
+    # With no teacher and only seconds to learn in, the default learner is erratic. These settings are steadier.
+    "longest_red": None,
+    "network.activation": "relu",
+    "exploration.end": 0.02,
+    "learner.optimizer": "adam",
+    "learner.rate": 0.002,
+    "learner.weight_decay": 0,
+    "learner.batch": 256,
+    "learner.discount": 0.98,
 }
-BASE = "Dueling DQN"
+FOR_DQN = {
+    "learner.multi_step": 4,
+    "learner.tau": 0.02,
+    "learner.gap": 0.7,
+    "learner.averaging": 0.005,
+    "training.replay_ratio": 8,
+}
+BASE = "Dueling Double DQN"
 VARIANTS = {
     BASE: ("default", {}),
     "without acceleration and waiting time": ("default", {"features": ["position", "speed", "signal"]}),
     "with lane and junction features": ("default", {"features": [*GRID, "lanes", "junction"]}),
     "with pressure in the reward": ("default", {"reward.terms.pressure": 0.025}),
     "Double DQN": ("double-dqn", {}),
-    "target DQN": ("target-dqn", {}),
+    "target DQN": ("target-dqn", {"learner.hard_update_every": 50}),
     "DQN": ("dqn", {}),
     "A2C": ("a2c", {}),
 }
@@ -61,7 +77,8 @@ SCENARIO = load_scenario("ranges").changed(
 def trained(folder: Path, variant: str, seed: int, seconds: float) -> Trained:
     name, changes = VARIANTS[variant]
     folder /= f"{list(VARIANTS).index(variant)}-{seed}"
-    recipe = load_recipe(name, nest(COMMON | changes))
+    learner = {"default": FOR_DQN | {"learner.target": "double"}, "a2c": {}}.get(name, FOR_DQN)
+    recipe = load_recipe(name, nest(COMMON | learner | changes))
     run = Run(folder) if is_run(folder) else create_run(folder, recipe, [SCENARIO], seed=seed, minutes=seconds / 60)
     if not run.finished:
         with open_executor(1) as executor:
@@ -101,7 +118,9 @@ def page(scores: dict[str, list[float]], fixed: float, vote: Estimate, seconds: 
             f"\n`fixed` scores {fixed:.0f} on the same games. {beaten}\n\n## Method\n",
             f"Each variant is one model, trained for {seconds:g} s on one core from each of three seeds. The base is "
             "the phase-shared network over the four-channel grid and the signal, with a reward of wait, queue and "
-            "delay. It has no teacher, whose advice would hide the differences. Games come from `ranges`, kept to "
+            "delay. It has no teacher, whose advice would hide the differences, and so its learner is a steadier one "
+            "than the default's: Adam, a discount of 0.98 and samples of four decisions. Games come from `ranges`, "
+            "kept to "
             f"lanes of 100-250 m and 500-1,500 vehicles/h. Every model plays the same {games} unseen games.\n",
             "Intervals are over the three seeds, paired by seed; an answer is unclear when one includes zero. The vote "
             "is that of the base's three models, against the one that scored best on these games, with an interval "
@@ -112,7 +131,7 @@ def page(scores: dict[str, list[float]], fixed: float, vote: Estimate, seconds: 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=15)
+    parser.add_argument("--seconds", type=float, default=30)
     parser.add_argument("--games", type=int, default=20)
     parser.add_argument("--cores", type=int, default=core_count())
     parser.add_argument("--out", type=Path, default=Path("runs/questions"))
