@@ -125,7 +125,7 @@ class Memory:
         if np.count_nonzero(road.standing):
             self.blocked = road.standing & (road.worst_ahead(self._obstacles(road)) > 0)
         if np.count_nonzero(free := self._free_lanes[road.lane] | (road.status == BREAKS_RULES)):
-            self.passing = road.count_ahead(~free) < free
+            self.passing = free & (road.count_ahead(~free) == 0)
         self.helped = ~(self.blocked | self.passing)
         shortfall = np.maximum(self.top_speed - road.speed, 0)
         alone = (road.distance + shortfall * shortfall / (2 * self.acceleration)) / self.top_speed

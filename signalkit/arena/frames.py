@@ -20,18 +20,18 @@ class Frames:
         self._entries = [by_id[lane] for lane in stage.site.junction.lanes]
         self._exits = [lane for lane in stage.site.lanes.values() if lane.role == "exit"]
         self._listed = self._entries + self._exits
-        self._empty_lanes = {
-            lane.id: {"lane_id": lane.id, "v_count": 0, "congestion": 0.0, "queue_length": 0.0} for lane in self._listed
-        }
         self._lights = functools.cache(self._lights_for)
 
     def frame_state(self, step: int) -> Record:
         signal = self._signal
-        lanes = {lane: record.copy() for lane, record in self._empty_lanes.items()}
+        vehicles, standing = self._vehicles()
+        counts = dict.fromkeys(standing, 0)
+        for vehicle in vehicles:
+            counts[vehicle["lane"]] = counts.get(vehicle["lane"], 0) + 1
         return {
             "frame_no": 1 + step * FRAMES_PER_STEP,
             "frame_time": round(step * self._stage.step_seconds * 1000),
-            "vehicles": self._vehicles(lanes),
+            "vehicles": vehicles,
             "phases": [
                 {
                     "s_id": 0,
@@ -41,28 +41,33 @@ class Frames:
                     "lights": self._lights(signal.state),
                 }
             ],
-            "lanes": list(lanes.values()),
+            "lanes": [
+                {
+                    "lane_id": lane.id,
+                    "v_count": counts[lane.id],
+                    "congestion": min(1.0, counts[lane.id] * JAM_SPACING / lane.length),
+                    "queue_length": standing[lane.id],
+                }
+                for lane in self._listed
+            ],
         }
 
-    def _vehicles(self, lanes: dict[int, Record]) -> list[Record]:
-        """Each is also counted into its lane's record."""
+    def _vehicles(self) -> tuple[list[Record], dict[int, float]]:
         ask, traffic, site = self._simulation.vehicle, self._traffic, self._stage.site
         along, position, angle_of, acceleration = traffic.along, ask.getPosition, ask.getAngle, ask.getAcceleration
         whole: Any = float.__trunc__ if self._stage.cut_integers else float.__round__
         centre_x, centre_y = site.centre
-        approaching = {vehicle.name: vehicle for vehicle in traffic.approaching}.get
-        records = []
+        approaching = {vehicle.name for vehicle in traffic.approaching}
+        records, standing = [], {lane.id: 0.0 for lane in self._listed}
         for name in traffic.in_view():
-            if vehicle := approaching(name):
+            if name in approaching:
+                vehicle = traffic.seen[name]
                 lane, speed, target = vehicle.lane, vehicle.speed, 0
             else:
                 lane, speed, target = site.lanes[ask.getLaneID(name)], ask.getSpeed(name), -1
                 vehicle = traffic.seen.get(name) or traffic.admit(name, lane)
-            if counts := lanes.get(lane.id):
-                count = counts["v_count"] = counts["v_count"] + 1
-                counts["congestion"] = full if (full := count * JAM_SPACING / lane.length) < 1 else 1.0
-                if speed <= STANDING:
-                    counts["queue_length"] += 1
+            if speed <= STANDING and lane.id in standing:
+                standing[lane.id] += 1
             x, y = position(name)
             angle = whole(angle_of(name))
             records.append(
@@ -84,7 +89,7 @@ class Frames:
                     "waiting_time": vehicle.wait,
                 }
             )
-        return records
+        return records, standing
 
     def _lights_for(self, state: str) -> list[Record]:
         """One light for each arm."""
