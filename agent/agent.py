@@ -18,8 +18,9 @@ from agent.vote import Vote, decide
 from feature import kaiwu
 from feature.definition import OBSERVATION_SHAPE, ActData, ObsData, SampleData2NumpyData
 from feature.encoding import encode
+from feature.memory import Memory
 from feature.rewards import Step
-from feature.road import Memory, Record, Road
+from feature.road import Record, Road
 from feature.settings import DURATIONS, PHASES, RECIPE
 
 NO_ACTION = (None, None, None)
@@ -61,9 +62,7 @@ class Agent(kaiwu.BaseAgent):
 
     def action_process(self, act_data: Any) -> list[int]:
         phase, duration = int(act_data.phase_index), int(act_data.duration)
-        if self.memory:
-            self.memory.act(phase, duration)
-        return [0, phase, duration]
+        return [0, phase, self.memory.act(phase, duration) if self.memory else duration]
 
     @kaiwu.predict_wrapper
     def predict(self, list_obs_data: list[Any]) -> list[Any]:

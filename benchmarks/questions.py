@@ -31,7 +31,7 @@ COMMON = {
     "durations": [2, 5, 8],
     "teacher.name": None,
     "exploration.start": 0.3,
-    "reward.terms": {"queue": 0.05, "delay": 0.05, "wait": 0.05, "speed": 0, "short_switch": 0},
+    "reward.terms": {"queue": 0.05, "delay": 0.05, "wait": 0.05, "speed": 0, "short_switch": 0, "decision": 0},
     "training.members": 1,
     "training.validations": 1,
     "training.validation_games": 1,
@@ -52,15 +52,16 @@ FOR_DQN = {
     "learner.averaging": 0.005,
     "training.replay_ratio": 8,
 }
+DUELING = FOR_DQN | {"learner.target": "double"}
 BASE = "Dueling Double DQN"
 VARIANTS = {
-    BASE: ("default", {}),
-    "without acceleration and waiting time": ("default", {"features": ["position", "speed", "signal"]}),
-    "with lane and junction features": ("default", {"features": [*GRID, "lanes", "junction"]}),
-    "with pressure in the reward": ("default", {"reward.terms.pressure": 0.025}),
-    "Double DQN": ("double-dqn", {}),
-    "target DQN": ("target-dqn", {"learner.hard_update_every": 50}),
-    "DQN": ("dqn", {}),
+    BASE: ("default", DUELING),
+    "without acceleration and waiting time": ("default", DUELING | {"features": ["position", "speed", "signal"]}),
+    "with lane and junction features": ("default", DUELING | {"features": [*GRID, "lanes", "junction"]}),
+    "with pressure in the reward": ("default", DUELING | {"reward.terms.pressure": 0.025}),
+    "Double DQN": ("double-dqn", FOR_DQN),
+    "target DQN": ("target-dqn", FOR_DQN | {"learner.hard_update_every": 50}),
+    "DQN": ("dqn", FOR_DQN),
     "A2C": ("a2c", {}),
 }
 QUESTIONS = [  # each with the variants that must be ahead of, and behind, each other for a yes
@@ -77,8 +78,7 @@ SCENARIO = load_scenario("ranges").changed(
 def trained(folder: Path, variant: str, seed: int, seconds: float) -> Trained:
     name, changes = VARIANTS[variant]
     folder /= f"{list(VARIANTS).index(variant)}-{seed}"
-    learner = {"default": FOR_DQN | {"learner.target": "double"}, "a2c": {}}.get(name, FOR_DQN)
-    recipe = load_recipe(name, nest(COMMON | learner | changes))
+    recipe = load_recipe(name, nest(COMMON | changes))
     run = Run(folder) if is_run(folder) else create_run(folder, recipe, [SCENARIO], seed=seed, minutes=seconds / 60)
     if not run.finished:
         with open_executor(1) as executor:

@@ -174,7 +174,7 @@ def race(scratch: Path) -> None:
     table("games for each model", "CPU seconds", "share of its time", "validation", "its best")
     for games in (2, 4, 8, 16, 32, 64, 128, 256):
         options = "--suite", "platform-like", "--games", games, "--set", "training.validations=1"
-        trained, spent = timed_training(scratch / f"race-{games}", *options)
+        trained, spent = timed_training(scratch / f"race-{games}", *options, "--set", "training.validation_games=1")
         validation = statistics.fmean(scores_of(trained, VALIDATION))
         row(games, f"{spent:.0f}", f"{spent / best['seconds']:.3f}", f"{validation:.0f}", f"{best['validation']:.0f}")
         if validation >= best["validation"]:

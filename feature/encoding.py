@@ -3,7 +3,8 @@
 import numpy as np
 
 from feature.features import FEATURES
-from feature.road import Memory, Road
+from feature.memory import Memory
+from feature.road import Road
 from feature.settings import LANES, PHASES, RECIPE, SERVICE, RecipeError, pick
 
 CHOSEN = [pick(FEATURES, name, "features") for name in RECIPE["features"]]

@@ -5,7 +5,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from feature.road import RED, SHORT_SWITCH_SECONDS, Memory, Road
+from feature.memory import RED, SHORT_SWITCH_SECONDS, Memory
+from feature.road import Road
 from feature.settings import EXITS, LANE_INDEX, LANES, PHASES, SERVICE
 
 Feature = Callable[[Road, Memory], Any]
@@ -90,7 +91,7 @@ def departures(road: Road, memory: Memory) -> np.ndarray:
 @feature("lane")
 def stopping(road: Road, memory: Memory) -> np.ndarray:
     """When the moving vehicles pass the point beyond which a yellow would not stop them."""
-    seconds = road.stopping_room / np.maximum(road.speed, 1)
+    seconds = memory.stopping_room / np.maximum(road.speed, 1)
     return road.by_lane(SOON(seconds) * (memory.helped & road.moving)[:, None])
 
 
@@ -100,7 +101,7 @@ def postponing(road: Road, memory: Memory) -> np.ndarray:
 
     The running phase is taken to end now. The last column counts its vehicles that would still get through.
     """
-    through = (road.stopping_room < 0) & ~RED[memory.phase][road.lane]
+    through = (memory.stopping_room < 0) & ~RED[memory.phase][road.lane]
     held = memory.helped & ~through
     queueing = road.count_ahead(held) * memory.headway
     late = np.maximum((queueing - memory.departure)[:, None] + (PAUSES + (memory.yellow + memory.start_loss)), 0)
@@ -132,7 +133,7 @@ def exchange(road: Road, memory: Memory) -> np.ndarray:
 @feature("junction")
 def each_lane(road: Road, memory: Memory) -> np.ndarray:
     """Every lane apart: its queue, its next arrivals and its first vehicle. It ties a model to one junction."""
-    first = road.leading / (1 + road.distance / 15)
+    first = (road.place == 0) / (1 + road.distance / 15)
     soon = np.maximum(1 - memory.departure[:, None] / [5, 12], 0).T
     return road.by_lane(np.array([road.standing / 2, *soon, first, first * road.speed / memory.top_speed]).T)
 
@@ -199,8 +200,9 @@ def signal(road: Road, memory: Memory) -> np.ndarray:
 
 @feature("junction")
 def physics(road: Road, memory: Memory) -> list[float]:
-    """What this game has shown so far of its roads and drivers."""
-    return [memory.yellow - 4, (memory.top_speed - 10) / 3, memory.acceleration - 2, memory.sight / 200 - 1.5]
+    """What this game has shown so far of its signal, roads and drivers."""
+    signal = [memory.yellow - 4, memory.zero_lasts > 0.9]
+    return [*signal, (memory.top_speed - 10) / 3, memory.acceleration - 2, memory.sight / 200 - 1.5]
 
 
 @feature("phase")

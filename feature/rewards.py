@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Callable
 
-from feature.road import CRASHED, STANDING, Memory, Record, approaching
+from feature.memory import Memory
+from feature.road import CRASHED, STANDING, Record, approaching
 from feature.settings import EXITS, LANE_INDEX
 
 
@@ -64,6 +65,12 @@ def speed(step: Step) -> float:
 def short_switch(step: Step) -> float:
     """1 when a switch comes too soon after the last."""
     return step.short_switches - step.short_switches_before
+
+
+@term
+def decision(step: Step) -> float:
+    """1 when a decision is due. A little of it favours the longer of two equal durations, so games run faster."""
+    return bool(step.observation["legal_action"][0])
 
 
 @term

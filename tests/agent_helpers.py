@@ -14,6 +14,7 @@ from signalkit.training.source import build_package, copy_source
 
 MODULES = {
     "road": "feature.road",
+    "memory": "feature.memory",
     "features": "feature.features",
     "rewards": "feature.rewards",
     "weighting": "feature.weighting",

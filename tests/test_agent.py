@@ -1,5 +1,6 @@
 """Features, rewards, samples and the vote."""
 
+import itertools
 import types
 from collections import Counter
 from fractions import Fraction
@@ -50,7 +51,7 @@ def test_any_frame_gives_finite_features_and_a_legal_action_whatever_the_order_o
         signal, phase, duration = default.agent.exploit({"obs": gate(vehicles, 5), "extra_info": {}})
         assert (signal, type(phase), type(duration)) == (0, int, int)
         assert phase in range(4)
-        assert duration in default.recipe["durations"]
+        assert duration in ([0, 2, 4] if phase == 0 else [1, 2, 4])  # a new green is never asked for with 0
 
     holds()
 
@@ -117,11 +118,52 @@ def test_the_yellow_is_timed_from_gates_alone(default):
     assert agent.memory.yellow == 4  # the mean of 5 and 3
 
 
+@pytest.mark.parametrize(("braking", "following"), [(2.5, "Krauss"), (5, "IDM"), (8, "Krauss")])
+def test_how_late_drivers_stop_for_a_yellow_is_found_from_gates_alone(default, braking, following):
+    scenario = plain(demand={"vehicles_per_hour": 3000}, drivers={"braking": braking, "following": [following]})
+    agent, phases = default.agent, itertools.cycle(range(4))
+
+    def cycle(observation, extra_info):
+        agent.observation_process(observation, extra_info)
+        return agent.action_process(default.definition.ActData(phase_index=next(phases), duration=8))
+
+    play(scenario, 1, cycle)
+    assert 0.95 * braking < agent.memory.braking < 1.3 * braking  # it errs towards a longer green
+
+
+def test_a_vehicle_that_runs_a_yellow_by_its_own_rules_says_nothing_of_the_others(default):
+    def braking_after(status):
+        seen(default.agent, [car(distance=15, speed=10, status=status)])
+        default.agent.action_process(default.definition.ActData(phase_index=1, duration=2))
+        default.agent.observation_process(gate([], 6), {})
+        return default.agent.memory.braking
+
+    first_guess = default.memory.Memory(gate([])["frame_state"]).braking
+    assert braking_after(status=0) < braking_after(status=2) == first_guess
+
+
+@pytest.mark.parametrize(("zero_seconds", "sent", "steps"), [(0, 0, 1), (1, 0, 2), (10, 1, 2)])
+def test_a_duration_of_zero_is_given_up_after_one_try_where_it_lasts_longer_than_a_second(
+    default, zero_seconds, sent, steps
+):
+    agent, gates = default.agent, []
+    agent.weights = {name: 0 * array for name, array in agent.weights.items()}  # always phase 0, for 0 s
+
+    def player(observation, extra_info):
+        action = agent.exploit({"obs": observation, "extra_info": extra_info})
+        gates.append((observation["frame_state"]["frame_no"] // 10, action[2]))
+        return action
+
+    play(plain(steps=30, rules={"zero_seconds": [zero_seconds]}), 1, player)
+    assert gates[0] == (0, 0)
+    assert {(end - start, seconds) for (start, seconds), (end, _) in itertools.pairwise(gates[1:])} == {(steps, sent)}
+
+
 def test_the_cost_of_postponing_a_phase_matches_a_case_worked_by_hand(default):
     """At 10 m/s and 2 m/s², a start loses 2.5 s and a queue leaves every 1.95 s. The yellow is taken to be 4 s."""
     too_close, far, queue = car(11, 5, speed=10), car(11, 150, speed=10), [car(8, 0), car(8, 7)]
     road = default.road.Road(gate([too_close, far, *queue])["frame_state"])
-    memory = default.road.Memory(road.frame)
+    memory = default.memory.Memory(road.frame)
     memory.see(road)
     pauses, features = default.features.PAUSES, default.features.postponing(road, memory)
     green, delay = features[:, : len(pauses)] * 5, features[:, len(pauses) : 2 * len(pauses)] * (pauses + 5)
@@ -162,16 +204,18 @@ def test_time_loss_counts_the_backlog_in_seconds(tmp_path):
 
 
 def test_reward_terms_match_a_case_worked_by_hand(tmp_path):
-    terms = dict.fromkeys(["queue", "delay", "wait", "speed", "short_switch", "pressure"], 1.0)
+    terms = dict.fromkeys(["queue", "delay", "wait", "speed", "short_switch", "pressure", "decision"], 1.0)
     with built(tmp_path, {"reward.duration_terms": {"wait": 2}}, terms=terms) as package:
         agent = package.agent
         leaving = car(lane=package.rewards.EXITS[3][0], speed=10) | {"target_junction": -1}
         vehicles = [car(wait=6.0, delay=8.0), car(distance=50, speed=10, delay=2.0), car(lane=9, status=1), leaving]
         agent.observation_process(gate(vehicles), {})
         act = agent.action_process(package.definition.ActData(phase_index=1, duration=4))
-        rewards = [package.definition.reward_shaping(gate(vehicles), act, agent) for _ in range(2)]
-    assert agent.costs == [[1, 5, 3, 0.5, 1, 2], [1, 5, 3, 0.5, 0, 2]]
-    assert rewards == [(-12.5, -6), (-11.5, -6)]
+        rewards = [
+            package.definition.reward_shaping(gate(vehicles) | {"legal_action": [due]}, act, agent) for due in (0, 1)
+        ]
+    assert agent.costs == [[1, 5, 3, 0.5, 1, 2, 0], [1, 5, 3, 0.5, 0, 2, 1]]
+    assert rewards == [(-12.5, -6), (-12.5, -6)]
 
 
 def decisions(explored=(), gridlock=False):

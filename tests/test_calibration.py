@@ -39,7 +39,7 @@ def test_a_hidden_arena_is_recovered_from_its_log(tmp_path):
             "roads": {"lane_length": 220, "yellow": 4.5, "free_turn": 1},
             "demand": {"vehicles_per_hour": 1200, "bunching": 0.4},
             "drivers": {"acceleration": 2, "startup_delay": 1, "lane_changing": 0, "mix": {"car": 9, "truck": 1}},
-            "rules": {"extensions_are_switches": True},
+            "rules": {"extensions_are_switches": True, "zero_seconds": [2]},
         }
     )
     player = load_baseline("max-pressure")
@@ -60,6 +60,7 @@ def test_a_hidden_arena_is_recovered_from_its_log(tmp_path):
     assert found.drivers.mix["truck"][0] == pytest.approx(10, abs=3)
     assert found.drivers.lane_changing == 0
     assert found.rules.extensions_are_switches
+    assert found.rules.zero_seconds == [2]
     (disagreement,) = [line for line in done.stdout.splitlines() if "DISAGREES" in line]
     assert "extensions are charged" in disagreement
     check_destination(tmp_path / "calibrated.yaml")  # its own file may be written again

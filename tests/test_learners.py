@@ -69,14 +69,17 @@ def test_a2c_loss_by_hand(tmp_path):
         assert learner.learn(rows) == pytest.approx(critic + actor - 0.1 * entropy, rel=1e-5)
 
 
-def test_advice_adds_its_cross_entropy_and_fades(tmp_path):
-    with dense(tmp_path, {"teacher.weight": 2, "teacher.temperature": 2, "teacher.advises": 0.5}) as package:
+@pytest.mark.parametrize(("updates", "left"), [(1, [1 / 2, 0]), (4, [3 / 4, 3 / 4])])
+def test_advice_adds_its_cross_entropy_and_fades_no_faster_than_its_updates_allow(tmp_path, updates, left):
+    teacher = {"weight": 2, "temperature": 2, "advises": 0.5, "updates": updates}
+    with dense(tmp_path, {"teacher": teacher}) as package:
 
-        def loss(progress):
-            learner, rows = worked(package, advice=0)
+        def loss(progress, advice):
+            learner, rows = worked(package, advice=advice)
             return learner.learn(rows, progress)
 
-        assert loss(0.25) - loss(0.5) == pytest.approx(math.log(3 + math.exp(2)), rel=1e-5)
+        added = [loss(progress, advice=0) - loss(progress, advice=-1) for progress in (0.25, 0.5)]
+    assert added == pytest.approx([2 * share * math.log(3 + math.exp(2)) for share in left], rel=1e-5)
 
 
 def test_the_target_follows_softly_or_is_copied_at_intervals(tmp_path):

@@ -86,7 +86,8 @@ class Learner:
     def learn(self, rows: np.ndarray, progress: float = 1.0) -> float:
         """One gradient step, `progress` of the way through training. Returns the loss."""
         rate = self.optimizer.param_groups[0]["lr"] = SETTINGS["rate"] * (1 - progress * SETTINGS["rate_decay"])
-        self.imitation = TEACHER["weight"] * max(0.0, 1 - progress / TEACHER["advises"])
+        weaned = min(progress / TEACHER["advises"], (self.updates + 1) / TEACHER["updates"], 1)
+        self.imitation = TEACHER["weight"] * (1 - weaned)
         loss = self.loss(self.batch(rows))
         self.online.grad = None
         loss.backward()

@@ -127,9 +127,12 @@ class GameLog:
     def _signal(self, step_seconds: float) -> Record:
         """Yellow is the time from gate to gate, less the green that was asked for."""
         spare: dict[bool, list[int]] = {True: [], False: []}
+        zeros = []
         for ((_, old, _), (step, phase, seconds)), (_, (end, _, _)) in pairwise(pairwise(self._gates)):
             if seconds:
                 spare[phase != old].append(end - step - math.ceil(seconds / step_seconds - 0.05))
+            elif phase == old:
+                zeros.append(end - step)
         yellow = statistics.median(spare[True] or [0])
         starts = [(0.0, True)]
         for (_, old, _), (step, phase, _) in pairwise([(0, 0, 0), *self._gates]):
@@ -141,6 +144,7 @@ class GameLog:
         return {
             "yellow_steps": [yellow, len(spare[True])],
             "extension_steps": _mean(spare[False]),
+            "zero_steps": _mean(zeros),
             "short_switches": [
                 short([step for step, changes in starts if changes]),
                 short([step for step, _ in starts]),

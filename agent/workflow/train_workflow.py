@@ -59,7 +59,7 @@ def run_episode(
             decisions.append(
                 kaiwu.Frame(
                     obs=obs_data.feature,
-                    act=act,
+                    act=[0, int(act_data.phase_index), int(act_data.duration)],  # as chosen, not as sent
                     advice=advice,
                     explored=act_data.explored,
                     costs=agent.costs,

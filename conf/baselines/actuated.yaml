@@ -1,7 +1,7 @@
 # docs/baselines.md explains the first four settings, and how the values were found.
 controller: actuated
 min_green: 2
-interval: 1
+interval: 0
 max_red: 90
 braking: 9
 gap: 3               # the green goes on while a vehicle is this many seconds away,

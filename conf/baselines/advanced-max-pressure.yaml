@@ -1,7 +1,7 @@
 # docs/baselines.md explains the first four settings, and how the values were found.
 controller: advanced-max-pressure
 min_green: 1
-interval: 1
+interval: 0
 max_red: 90.6
 braking: 10.4
 reach: 3.68       # the green phase's demand is its vehicles this many seconds away,

@@ -1,7 +1,7 @@
 # docs/baselines.md explains the first four settings, and how the values were found.
 controller: lookahead
 min_green: 1
-interval: 1
+interval: 0
 max_red: 120
 braking: 9
 horizon: 29.5         # s ahead that it plans for
@@ -12,7 +12,7 @@ yellow_use: 1.05      # s of yellow that vehicles still use
 platoon_gap: 1.65     # in headways; a longer gap begins another platoon
 ageing: 4.24          # how much more it costs to hold up a vehicle that is already late
 stop_cost: 5.88       # these three are in vehicle-seconds of delay
-switch_cost: 2.61
+switch_cost: 2.49
 short_switch_cost: 2
 early: 1.45           # s by which a switch may come before it is needed
 beam: 12              # plans kept at each level of the search

@@ -1,7 +1,7 @@
 # docs/baselines.md explains these settings, and how the values were found.
 controller: pi-light
 min_green: 2
-interval: 1
+interval: 0
 max_red: 90
 braking: 9
 priority:  # of a red phase

@@ -4,7 +4,7 @@ extends: null
 # Functions in feature/features.py.
 features: [acceleration, waiting, departures, stopping, postponing, queues, junction, signal, physics]
 cells: [8, 16, 28, 45, 70, 110, 170, 260]  # where the grid's cells end, in m from the stop line
-durations: [1, 2, 4]                       # the seconds of green that a member may ask for
+durations: [0, 2, 4]                       # the seconds of green that a member may ask for; 0 extends it by one step
 longest_red: 120                           # s at red after which a queue is served, whatever the vote; or null
 
 network:
@@ -18,7 +18,7 @@ reward:
   # Functions in feature/rewards.py. These weights are the slope of the mean of the two scores, in thousands of
   # points, at a delay of 6 s, a queue of 4 and a wait of 3 s. A short switch counts less than its 0.75, because it
   # pays only in lighter traffic, where the other slopes are steeper.
-  terms: {queue: 0.05, delay: 0.04, wait: 0.033, speed: 0.5, short_switch: 0.55}
+  terms: {queue: 0.05, delay: 0.04, wait: 0.033, speed: 0.5, short_switch: 0.55, decision: 0.06}
   duration_terms: null  # the duration head's own weights; by default the same
   normalise: false      # divide each term by its usual size
   adapt: 0              # how fast weight moves to the term that lags most, for each update
@@ -47,6 +47,7 @@ teacher:               # a baseline that gives training its start; a run started
   name: lookahead      # null to learn from nothing
   plays: 0.08          # the share of training in which it plays the games
   advises: 0.5         # the share of training over which its advice fades to nothing
+  updates: 1000        # but it takes at least so many updates to fade, or a short run would end before it is steady
   weight: 0.03         # of the advice, beside the learner's own loss
   temperature: 0.2     # about how far its choice is pushed above the others
 

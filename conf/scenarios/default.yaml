@@ -26,3 +26,4 @@ drivers:
   mix: {car: 100}
 rules:
   cut_integers: 0
+  zero_seconds: [0]

@@ -35,4 +35,5 @@ weather:                    # factors on driving; the platform's are unknown
   fog: {speed: 0.82, acceleration: 0.9, headway: 1.3}
 rules:
   cut_integers: 0.5         # the chance that integer fields are cut rather than rounded
+  zero_seconds: [0, 1]      # what a duration of 0 is taken for; each game draws one. 0 lasts one step
   extensions_are_switches: false

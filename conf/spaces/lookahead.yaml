@@ -1,6 +1,7 @@
 baseline: lookahead
 trials: 60
 parameters:
+  interval: [0, 1, 2]
   horizon: {low: 15, high: 40}
   headway: {low: 0.4, high: 1.5}
   start_loss: {low: 2, high: 5}

@@ -8,7 +8,7 @@ scenarios:
   any-speed:
     env_conf: {speed_limit: -1, speeding_cars_rate: -1}
     roads: {lane_length: [100, 500]}
-    demand: {vehicles_per_hour: [500, 1800]}
+    drivers: {braking: [2.5, 9]}  # how late drivers still stop for a yellow
   platform-like:
     extends: default
     env_conf: {weather: -1, rush_hour: -1}

@@ -100,6 +100,7 @@ def stage_crossroads(conditions: Conditions, folder: Path) -> Stage:
         timeout=(conditions.setting("max_waiting_cars"), conditions.setting("max_waiting_cars_duration")),
         cut_integers=conditions.happens("rules.cut_integers"),
         extensions_are_switches=conditions.scenario.rules.extensions_are_switches,
+        zero_seconds=int(conditions.rng("zero").choice(conditions.scenario.rules.zero_seconds)),
         patience=conditions.scenario.drivers.patience,
         speed_limits=_speed_limits(site, conditions),
         removals=dict(removals),

@@ -158,6 +158,7 @@ class Rules(Settings):
 
     cut_integers: Chance  # otherwise they are rounded
     extensions_are_switches: bool
+    zero_seconds: list[Annotated[int, Field(ge=0, le=60)]] = Field([0], min_length=1)  # what a duration of 0 means
 
 
 class Scenario(Settings):

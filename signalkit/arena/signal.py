@@ -41,6 +41,7 @@ class Signal:
     def request(self, phase: int, duration: int) -> None:
         stage, changes = self._stage, phase != self.phase
         old, new = stage.site.greens[self.phase], stage.site.greens[phase]
+        duration = duration or stage.zero_seconds
         if changes:
             self._coming += [(old, False)] * (self._steps(stage.min_greens[self.phase]) - self._steps_since_green)
             for state, seconds in self._clearing(old, new):

@@ -71,6 +71,7 @@ class Stage:
     timeout: tuple[float, int]  # so many standing, for so many steps
     cut_integers: bool = False
     extensions_are_switches: bool = False
+    zero_seconds: int = 0
     patience: float | None = None
     speed_limits: dict[int, list[tuple[str, float]]] = field(default_factory=dict)  # by step: (lane, limit)
     removals: dict[int, list[str]] = field(default_factory=dict)  # by step: wrecks to clear

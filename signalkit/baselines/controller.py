@@ -49,7 +49,7 @@ class Responsive(Controller):
 
     class Options(Settings):
         min_green: Seconds
-        interval: Seconds
+        interval: int = Field(ge=0, le=600)
         max_red: Amount
         braking: float = Field(gt=0, le=1000)
 

@@ -12,7 +12,6 @@ from signalkit.baselines.view import Car, View
 
 MOST_PLATOONS = 5  # of each phase; later vehicles join the last
 STOPPED_BY = 3.0  # s; a vehicle held up this long has come to a stop
-GATE_SECONDS = 1.4  # from one decision to the next
 
 
 class Platoon(NamedTuple):
@@ -125,7 +124,7 @@ class Lookahead(Responsive):
                     cost += cost_of(platoon, free)
                     done = max(platoon.end, free + platoon.busy)
                     if plan.first < 0 and phase == running:
-                        done = max(done, GATE_SECONDS + options.yellow_use)
+                        done = max(done, view.extension + options.yellow_use)
                     bound, next_free = cost, done - options.yellow_use + lost
                     for other, _ in heads:
                         for waiting in platoons[other][served[other] :] if other != phase else ():

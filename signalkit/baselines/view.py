@@ -51,6 +51,7 @@ class View:
         self.phase = 0
         self.now = self.green_start = 0.0
         self.yellow = 3.0  # until a switch has been timed
+        self.extension = 1.4  # from one decision to the next, while the green goes on
         self.cruise = 5.0  # the usual speed on an open road, as far as seen
         self.start_lag = 2.0  # the seconds that a vehicle loses in getting up to that speed
         self.count = 0  # of all vehicles on the entry lanes
@@ -68,11 +69,13 @@ class View:
         return phase, seconds
 
     def update(self, frame: Record) -> None:
-        self.now = frame["frame_time"] / 1000
+        before, self.now = self.now, frame["frame_time"] / 1000
         if self._switch:
             asked_at, seconds = self._switch
             self.yellow, self.green_start = max(0.0, self.now - asked_at - seconds), self.now - seconds
             self._switch = None
+        elif before:
+            self.extension = self.now - before
         lanes = self._read(frame["vehicles"])
         self._find_free_lanes(lanes)
         self._measure_driving(lanes)

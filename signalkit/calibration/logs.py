@@ -59,6 +59,7 @@ class LoggedGame(Settings):
     duration: tuple[int, float]  # steps, seconds
     yellow_steps: Mean
     extension_steps: Mean
+    zero_steps: Mean = Mean(0, 0)
     short_switches: tuple[int, int]  # without extensions, and with them
     ours: tuple[float, float, float]  # queue, delay, wait
     theirs: ScoreInfo

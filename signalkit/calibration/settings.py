@@ -24,6 +24,7 @@ class Estimates:
         self.changes: dict[str, Any] = {}
         self.notes: list[str] = []
         self._roads()
+        self._zero()
         self._demand()
         self._drivers()
         self._speed()
@@ -60,6 +61,13 @@ class Estimates:
             self.changes["roads.free_turn"] = int(stopped[free].sum() < expected / 4)
         else:
             self.notes.append("roads.free_turn: too few vehicles stopped to tell, so the default is kept.")
+
+    def _zero(self) -> None:
+        zero = pooled(self._games, "zero_steps")
+        if zero.samples:
+            self.changes["rules.zero_seconds"] = [min(60, int(round(zero.value) * STEP_SECONDS))]
+        else:
+            self.notes.append("rules.zero_seconds: no green was extended by 0 s, so the default is kept.")
 
     def _demand(self) -> None:
         count = self._arrivals.sum()

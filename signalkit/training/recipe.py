@@ -66,6 +66,7 @@ class TeacherSettings(Settings):
     advises: float = Field(gt=0)
     weight: NonNegativeFloat
     temperature: float = Field(gt=0)
+    updates: PositiveInt = 1
 
 
 class TrainingSettings(Settings):

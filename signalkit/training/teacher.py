@@ -8,6 +8,8 @@ from signalkit.baselines import Baseline
 from signalkit.baselines.controller import Responsive
 from signalkit.errors import UserError
 
+QUEUE_SECONDS = 2  # a standing queue needs so long anyway, and a pupil that decides less often plays faster
+
 
 class Teacher:
     """For one game."""
@@ -23,8 +25,10 @@ class Teacher:
         view.update(observation["frame_state"])
         phase = self._controller.next_phase()
         wanted = options.interval if phase == view.phase else options.min_green
+        if any(not car.speed for approach in view.approaches[phase] for car in approach.cars):
+            wanted = max(wanted, QUEUE_SECONDS)
         seconds = min(self._durations, key=lambda each: abs(each - wanted))
         if self._plays and not act_data.explored:
             act_data.phase_index, act_data.duration = phase, seconds
-        view.commit(int(act_data.phase_index), int(act_data.duration))
+        view.commit(int(act_data.phase_index), max(int(act_data.duration), 1))  # a new green gets 1 s at least
         return [0, phase, seconds]

@@ -172,8 +172,8 @@ class _Trainer:
         ]
 
     def _teacher(self, fraction: float) -> Teacher | None:
-        settings = self.recipe.teacher
-        if not self.baseline or fraction >= settings.advises:
+        settings, updates = self.recipe.teacher, self.state.members[0].state.get("updates", 0)
+        if not self.baseline or (fraction >= settings.advises and updates >= settings.updates):
             return None
         return Teacher(self.baseline, self.junction, self.recipe.durations, plays=fraction < settings.plays)
 
