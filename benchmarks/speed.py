@@ -169,18 +169,22 @@ def timed_training(out: Path, *options: object) -> tuple[Trained, float]:
 
 
 def race(scratch: Path) -> None:
-    """Whole training commands, each twice as long as the last, until one validates as well as the rival's best."""
+    """For three seeds: whole training commands, longer each time, until one validates as well as the rival's best."""
     best = json.loads(RIVAL_FILE.read_bytes())
-    table("games for each model", "CPU seconds", "share of its time", "validation", "its best")
-    for games in (2, 4, 8, 16, 32, 64, 128, 256):
-        options = "--suite", "platform-like", "--games", games, "--set", "training.validations=1"
-        trained, spent = timed_training(scratch / f"race-{games}", *options, "--set", "training.validation_games=1")
-        validation = statistics.fmean(scores_of(trained, VALIDATION))
-        row(games, f"{spent:.0f}", f"{spent / best['seconds']:.3f}", f"{validation:.0f}", f"{best['validation']:.0f}")
-        if validation >= best["validation"]:
-            break
-    scores = scores_of(trained, LEADERBOARD)
-    print(f"\nOn leaderboard games: {estimate(scores):.0f}, {paired_difference(scores, best['scores']):+.0f} on it.")
+    print(f"The rival's best validates at {best['validation']:.0f}.")
+    table("seed", "games for each model", "CPU seconds", "share of its time", "validation", "lead on leaderboard games")
+    # One checkpoint leaves nothing for validation to choose from.
+    unchosen = "--set", "training.validations=1", "--set", "training.validation_games=1"
+    for seed in range(3):
+        for games in (4, 6, 8, 12, 16, 32, 64):
+            options = "--suite", "platform-like", "--games", games, "--seed", seed, *unchosen
+            trained, spent = timed_training(scratch / f"race-{seed}-{games}", *options)
+            validation = statistics.fmean(scores_of(trained, VALIDATION))
+            won = validation >= best["validation"]
+            lead = f"{paired_difference(scores_of(trained, LEADERBOARD), best['scores']):+.0f}" if won else ""
+            row(seed, games, f"{spent:.0f}", f"{spent / best['seconds']:.3f}", f"{validation:.0f}", lead)
+            if won:
+                break
 
 
 def five_seeds(scratch: Path) -> None:

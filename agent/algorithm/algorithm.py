@@ -45,7 +45,7 @@ class Learner:
         self.updates = 0
         self.imitation = 0.0
 
-    def _optimizer(self) -> torch.optim.Optimizer:
+    def _optimizer(self) -> Soap | torch.optim.Optimizer:
         if SETTINGS["optimizer"] == "soap":  # a layer's bias follows its weights, as one more row
             layers = [(inputs + 1, outputs) for inputs, outputs in self.network.layers.values()]
             return Soap(self.online, layers, SETTINGS["rate"])

@@ -13,18 +13,21 @@ NEW_BASIS_EVERY = 40  # steps
 WIDEST = 300  # a layer with a longer side gets plain Adam: its eigenvectors would cost more than they save
 
 
-class Soap(torch.optim.Optimizer):
+class Soap:
+    """Used like torch's optimisers, but not their subclass, which would spend a second importing torch's compiler."""
+
     def __init__(self, vector: torch.Tensor, layers: list[tuple[int, int]], lr: float) -> None:
         """`vector` holds a matrix for each of `layers`, one after the other."""
-        super().__init__([vector], {"lr": lr})
         self.vector, self.layers = vector, layers
+        self.param_groups = [{"lr": lr}]
+        self.state: dict[torch.Tensor, dict[str, Any]] = {vector: {}}
 
     def _matrices(self, vector: torch.Tensor) -> list[torch.Tensor]:
         parts = vector.split([rows * columns for rows, columns in self.layers])
         return [part.view(shape) for part, shape in zip(parts, self.layers, strict=True)]
 
     @torch.no_grad()
-    def step(self, closure: Any = None) -> None:  # type: ignore[override]
+    def step(self) -> None:
         assert self.vector.grad is not None
         state, gradient = self.state[self.vector], self.vector.grad
         if not state:

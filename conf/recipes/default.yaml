@@ -48,7 +48,7 @@ teacher:               # a baseline that gives training its start; a run started
   plays: 0.08          # the share of training in which it plays the games
   advises: 0.5         # the share of training over which its advice fades to nothing
   updates: 1000        # but it takes at least so many updates to fade, or a short run would end before it is steady
-  weight: 0.03         # of the advice, beside the learner's own loss
+  weight: 0.15         # of the advice, beside the learner's own loss
   temperature: 0.2     # about how far its choice is pushed above the others
 
 training:

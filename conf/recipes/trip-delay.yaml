@@ -7,7 +7,7 @@ reward:
   terms: {time_loss: 0.03}
 # Traffic comes into sight late, so returns are noisy: look less far ahead, and learn more gently.
 learner: {discount: 0.97, huber: 1, rate: 0.001, tau: 0.15, averaging: 0.002}
-teacher: {name: advanced-max-pressure, plays: 0.03, advises: 0.15}
+teacher: {name: advanced-max-pressure, plays: 0.03, advises: 0.15, weight: 0.03}
 exploration: {start: 0.04, end: 0.02}  # a random switch wastes a yellow and a minimum green
 training:
   replay: 300000
