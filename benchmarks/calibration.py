@@ -9,7 +9,7 @@ import typer
 from signalkit.arena.conditions import Conditions
 from signalkit.arena.demand import lane_flows
 from signalkit.arena.scenario import STEP_SECONDS, Scenario, load_scenario
-from signalkit.baselines import load_baseline
+from signalkit.baselines import Baseline, load_baseline
 from signalkit.calibration.calibrate import calibrate
 from signalkit.calibration.driving import play_logged
 from signalkit.calibration.logs import parse
@@ -43,8 +43,13 @@ def hidden_arena(seed: int) -> Scenario:
     return ranges.changed(nest(pinned))
 
 
+def player_named(name: str) -> Baseline:
+    """It extends by whole seconds, since half the arenas charge for each extension."""
+    return load_baseline(name).changed({"interval": 1})
+
+
 def scores(scenario: Scenario, baseline: str, games: int, executor: Executor) -> list[float]:
-    player = load_baseline(baseline)
+    player = player_named(baseline)
     playing = [
         executor.submit(in_worker, None, play_outcome, player, scenario, seed, False)
         for seed in leaderboard_seeds(1, games)
@@ -68,7 +73,7 @@ def main(
         uncalibrated = np.mean(scores(default, judge, games, executor))
         for seed in range(first, first + arenas):
             hidden = hidden_arena(seed)
-            lines = play_logged(hidden, TRAINING[seed * 100 :][:LOGGED_GAMES], load_baseline(logger), executor)
+            lines = play_logged(hidden, TRAINING[seed * 100 :][:LOGGED_GAMES], player_named(logger), executor)
             logged, _ = parse("\n".join(lines).encode(), "log")
             found = default.changed(nest(calibrate(logged, executor).changes))
             true, local = (np.array(scores(each, judge, games, executor)) for each in (hidden, found))

@@ -20,16 +20,32 @@ class Settings(pydantic.BaseModel):
 
 
 S = TypeVar("S", bound=pydantic.BaseModel)
+# What a web page or a Chinese keyboard gives for YAML's space and colon.
+_LOOKALIKES = {"\xa0": "non-breaking space", "\u3000": "full-width space", "\uff1a": "full-width colon"}
 
 
-class _NoRepeatsLoader(yaml.SafeLoader):
+class _StrictLoader(yaml.SafeLoader):
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()
         for key, _ in node.value:
+            if str(key.value)[:1] in _LOOKALIKES:
+                raise yaml.MarkedYAMLError(problem=f"{key.value!r} is no key", problem_mark=key.start_mark)
             if str(key.value) in seen:
                 raise yaml.MarkedYAMLError(problem=f"'{key.value}' is given twice", problem_mark=key.start_mark)
             seen.add(str(key.value))
         return super().construct_mapping(node, deep)
+
+
+def _fault(error: yaml.MarkedYAMLError) -> str:
+    """A lookalike often upsets the parser only on the next line of settings."""
+    if not (mark := error.problem_mark):
+        return f"line ?: {error.problem}"
+    lines = [line.partition("#")[0] for line in (mark.buffer or "").splitlines()[: mark.line + 1]]
+    for number, line in [each for each in enumerate(lines, start=1) if each[1].strip(" ")][-2:]:
+        for character, name in _LOOKALIKES.items():
+            if character in line:
+                return f"line {number}: has a {name}; type a plain one"
+    return f"line {mark.line + 1}: {error.problem}"
 
 
 def read_settings(path: Path) -> dict[str, Any]:
@@ -37,14 +53,13 @@ def read_settings(path: Path) -> dict[str, Any]:
     try:
         if path.suffix.lower() == ".toml":
             return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        content = yaml.load(path.read_bytes(), _NoRepeatsLoader) or {}
+        content = yaml.load(path.read_bytes(), _StrictLoader) or {}
     except (UnicodeDecodeError, yaml.reader.ReaderError):
         raise UserError(f"{path}: not UTF-8 text; save it again as UTF-8") from None
     except tomllib.TOMLDecodeError as error:
         raise UserError(f"{path}: {error}") from None
     except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else "?"
-        raise UserError(f"{path}, line {line}: {error.problem}") from None
+        raise UserError(f"{path}, {_fault(error)}") from None
     if not isinstance(content, dict):
         raise UserError(f"{path}: expected lines of `key: value`, with a space after the colon")
     return content

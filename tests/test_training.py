@@ -120,6 +120,22 @@ def test_a_recipe_as_windows_saves_it_reads_like_a_clean_one_and_a_repeated_key_
         load_recipe("clean.yaml")
 
 
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("learner:\n\xa0\xa0rate: 0.001\n", "line 2: has a non-breaking space"),
+        ("learner:\n\u3000rate: 0.001\n", "line 2: has a full-width space"),
+        ("learner:\n  rate\uff1a0.001\n\n  tau: 0.1\n", "line 2: has a full-width colon"),
+        ("learner:\xa0\n  rate: 0.001\n", "line 1: has a non-breaking space"),
+        ("learner:  # 注意\uff1a\n  rate: 0.001: 2\n", "line 2: mapping values are not allowed"),
+    ],
+)
+def test_a_space_or_colon_that_only_looks_plain_is_named(tmp_path, text, message):
+    (tmp_path / "pasted.yaml").write_text(text, encoding="utf-8")
+    with pytest.raises(UserError, match=message):
+        load_recipe(tmp_path / "pasted.yaml")
+
+
 def test_every_recipe_is_valid():
     assert all(load_recipe(name).features for name in project.conf_names("recipes"))
 

@@ -65,7 +65,7 @@ def match_driving(games: Sequence[LoggedGame], scenario: Scenario, executor: Exe
     if "braking" in measured:
         following = ["IDM" if targets["braking"].value > speed / (2 * SOFTEST_BRAKING) else "Krauss"]
     scenario = scenario.changed({"drivers": {"following": following}})
-    player = load_baseline("actuated")  # its queues are about as short as a trained agent's
+    player = load_baseline("actuated").changed({"interval": 1})  # its queues are about as short as a trained agent's
     for _ in range(ROUNDS):
         lines = play_logged(scenario.changed({"drivers": values}), seeds.TUNING[:GAMES], player, executor)
         local, _ = parse("".join(lines).encode(), game_log_file())
