@@ -20,15 +20,18 @@ class Settings(pydantic.BaseModel):
 
 
 S = TypeVar("S", bound=pydantic.BaseModel)
-# What a web page or a Chinese keyboard gives for YAML's space and colon.
-_LOOKALIKES = {"\xa0": "non-breaking space", "\u3000": "full-width space", "\uff1a": "full-width colon"}
+_LOOKALIKES = {"\u3000": "full-width space", "\uff1a": "full-width colon"}  # from a Chinese keyboard
 
 
 class _StrictLoader(yaml.SafeLoader):
+    def __init__(self, content: bytes) -> None:
+        super().__init__(content)
+        self.buffer = self.buffer.replace("\xa0", " ")  # as pasted from a web page
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()
-        for key, _ in node.value:
-            if str(key.value)[:1] in _LOOKALIKES:
+        for key, value in node.value:
+            if str(key.value)[:1] in _LOOKALIKES or (value.value == "" and "\uff1a" in key.value):
                 raise yaml.MarkedYAMLError(problem=f"{key.value!r} is no key", problem_mark=key.start_mark)
             if str(key.value) in seen:
                 raise yaml.MarkedYAMLError(problem=f"'{key.value}' is given twice", problem_mark=key.start_mark)
@@ -61,7 +64,7 @@ def read_settings(path: Path) -> dict[str, Any]:
     except yaml.MarkedYAMLError as error:
         raise UserError(f"{path}, {_fault(error)}") from None
     if not isinstance(content, dict):
-        raise UserError(f"{path}: expected lines of `key: value`, with a space after the colon")
+        raise UserError(f"{path}: expected lines of `key: value`, with a plain colon and a space")
     return content
 
 

@@ -192,3 +192,17 @@ def test_the_ceilings_planner_gains_from_seeing_the_future(monkeypatch):
     with contextlib.closing(Worker(load_trained("shipped").package())) as worker:
         unaided = worker.call(play_outcome, None, scenario, 1, False).result
         assert both_scores(worker.call(play_with_foresight, scenario, 1)) > both_scores(unaided)
+
+
+@pytest.mark.parametrize(("zero_seconds", "later"), [(0, 0), (1, 0), (10, 1)])
+def test_a_rule_gives_up_an_interval_of_zero_after_one_try_where_it_lasts_longer_than_a_second(zero_seconds, later):
+    scenario = plain(steps=30, demand={"vehicles_per_hour": 0}, rules={"zero_seconds": zero_seconds})
+    rule, asked = load_baseline("actuated").player(junction_of(scenario), 0), []
+
+    def player(*observed):
+        asked.append(rule(*observed))
+        return asked[-1]
+
+    play(scenario, 1, player)
+    assert asked[0] == [0, 0, 0]
+    assert {seconds for *_, seconds in asked[1:]} == {later}

@@ -110,10 +110,12 @@ def test_a_mistake_gets_one_line_and_leaves_no_run(workspace, arguments, message
     assert not list(Path().glob("runs/*"))
 
 
-def test_a_recipe_as_windows_saves_it_reads_like_a_clean_one_and_a_repeated_key_is_named(workspace):
+def test_a_recipe_as_windows_saves_it_or_a_web_page_gives_it_reads_like_a_clean_one_and_a_repeated_key_is_named(
+    workspace,
+):
     Path("clean.yaml").write_text("learner:\n  rate: 0.001\n", encoding="utf-8")
     for encoding in ("utf-8-sig", "utf-16"):
-        Path("saved.yaml").write_text("# 学习率\nlearner:\n  rate: 1e-3\n", encoding=encoding, newline="\r\n")
+        Path("saved.yaml").write_text("# 学习率\nlearner:\n\xa0 rate:\xa01e-3\n", encoding=encoding, newline="\r\n")
         assert load_recipe("saved.yaml") == load_recipe("clean.yaml") != load_recipe()
     append("clean.yaml", "learner:\n  tau: 0.1\n")
     with pytest.raises(UserError, match="line 3: 'learner' is given twice"):
@@ -123,10 +125,10 @@ def test_a_recipe_as_windows_saves_it_reads_like_a_clean_one_and_a_repeated_key_
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("learner:\n\xa0\xa0rate: 0.001\n", "line 2: has a non-breaking space"),
         ("learner:\n\u3000rate: 0.001\n", "line 2: has a full-width space"),
         ("learner:\n  rate\uff1a0.001\n\n  tau: 0.1\n", "line 2: has a full-width colon"),
-        ("learner:\xa0\n  rate: 0.001\n", "line 1: has a non-breaking space"),
+        ("own: {alpha\uff1a0.5}\n", "line 1: has a full-width colon"),
+        ("durations\uff1a [1, 2]\n", "a plain colon and a space"),
         ("learner:  # 注意\uff1a\n  rate: 0.001: 2\n", "line 2: mapping values are not allowed"),
     ],
 )

@@ -18,6 +18,7 @@ Compass = Literal["north", "east", "south", "west"]
 Chance = Annotated[float, Field(ge=0, le=1)]
 Weight = Annotated[float, Field(ge=0)]
 Span = Annotated[tuple[float, float], BeforeValidator(lambda v: v if isinstance(v, list | tuple) else (v, v))]
+_ONE_OR_MORE = BeforeValidator(lambda v: v if isinstance(v, list) else [v])
 
 
 def _within(least: float, most: float) -> AfterValidator:
@@ -158,7 +159,7 @@ class Rules(Settings):
 
     cut_integers: Chance  # otherwise they are rounded
     extensions_are_switches: bool
-    zero_seconds: list[Annotated[int, Field(ge=0, le=60)]] = Field([0], min_length=1)  # what a duration of 0 means
+    zero_seconds: Annotated[list[Annotated[int, Field(ge=0, le=60)]], _ONE_OR_MORE] = Field([0], min_length=1)
 
 
 class Scenario(Settings):

@@ -12,6 +12,7 @@ from signalkit.arena.site import Junction
 from signalkit.baselines.view import View
 from signalkit.files import Settings
 
+ONE_SECOND_LASTS = 1.5  # s at most, in whole steps
 Seconds = Annotated[int, Field(ge=1, le=600)]
 Amount = Annotated[float, Field(ge=0, le=10_000)]
 
@@ -56,6 +57,7 @@ class Responsive(Controller):
     def __init__(self, options: Any, junction: Junction, seed: int) -> None:
         super().__init__(options, junction, seed)
         self.view = View(junction, options.braking)
+        self._interval: int = options.interval
 
     def decide(self, frame: Record) -> tuple[int, int]:
         self.view.update(frame)
@@ -66,7 +68,9 @@ class Responsive(Controller):
         return self.choose(self.view) if starved is None else starved
 
     def run(self, phase: int) -> tuple[int, int]:
-        return self.view.commit(phase, self.options.interval if phase == self.view.phase else self.options.min_green)
+        if self._interval == 0 and self.view.extension > ONE_SECOND_LASTS:  # here 0 is not the shortest
+            self._interval = 1
+        return self.view.commit(phase, self._interval if phase == self.view.phase else self.options.min_green)
 
     @abstractmethod
     def choose(self, view: View) -> int:

@@ -74,7 +74,7 @@ class View:
             asked_at, seconds = self._switch
             self.yellow, self.green_start = max(0.0, self.now - asked_at - seconds), self.now - seconds
             self._switch = None
-        elif before:
+        elif self.now > before:
             self.extension = self.now - before
         lanes = self._read(frame["vehicles"])
         self._find_free_lanes(lanes)
