@@ -1,4 +1,4 @@
-"""What a game has shown so far of its signal, roads and drivers. The platform's are unknown, so all is measured."""
+"""What a game has shown so far of its signal, roads and drivers. The platform's are unknown."""
 
 from typing import Any
 
