@@ -127,15 +127,18 @@ class GameLog:
     def _signal(self, step_seconds: float) -> Record:
         """Yellow is the time from gate to gate, less the green that was asked for."""
         spare: dict[bool, list[int]] = {True: [], False: []}
-        zeros = []
         for ((_, old, _), (step, phase, seconds)), (_, (end, _, _)) in pairwise(pairwise(self._gates)):
             if seconds:
                 spare[phase != old].append(end - step - math.ceil(seconds / step_seconds - 0.05))
-            elif phase == old:
-                zeros.append(end - step)
         yellow = statistics.median(spare[True] or [0])
+        gates = [(0, 0, 0), *self._gates]
+        zeros = [  # the first gate counts: a 0 that lasts long is tried only once
+            end - step
+            for (_, old, _), (step, phase, seconds), (end, _, _) in zip(gates, gates[1:], gates[2:], strict=False)
+            if phase == old and not seconds
+        ]
         starts = [(0.0, True)]
-        for (_, old, _), (step, phase, _) in pairwise([(0, 0, 0), *self._gates]):
+        for (_, old, _), (step, phase, _) in pairwise(gates):
             starts.append((step + yellow * (phase != old), phase != old))
 
         def short(steps: list[float]) -> int:

@@ -48,6 +48,7 @@ class View:
         self._first_at_red: dict[int, int] = {}  # vehicle: lane
         self._free_lanes: set[int] = set()
         self._switch: tuple[float, int] | None = None  # when the last one was asked for, and for how long
+        self._has_acted = False
         self.phase = 0
         self.now = self.green_start = 0.0
         self.yellow = 3.0  # until a switch has been timed
@@ -63,6 +64,7 @@ class View:
         return self.now - self.green_start
 
     def commit(self, phase: int, seconds: int) -> tuple[int, int]:
+        self._has_acted = True
         if phase != self.phase:
             self.phase, self._switch = phase, (self.now, seconds)
             self._first_at_green, self._first_at_red = {}, {}
@@ -74,7 +76,7 @@ class View:
             asked_at, seconds = self._switch
             self.yellow, self.green_start = max(0.0, self.now - asked_at - seconds), self.now - seconds
             self._switch = None
-        elif self.now > before:
+        elif self._has_acted:
             self.extension = self.now - before
         lanes = self._read(frame["vehicles"])
         self._find_free_lanes(lanes)
