@@ -201,8 +201,8 @@ def signal(road: Road, memory: Memory) -> np.ndarray:
 @feature("junction")
 def physics(road: Road, memory: Memory) -> list[float]:
     """What this game has shown so far of its signal, roads and drivers."""
-    signal = [memory.yellow - 4, memory.zero_lasts > 0.9]
-    return [*signal, (memory.top_speed - 10) / 3, memory.acceleration - 2, memory.sight / 200 - 1.5]
+    timing = [memory.yellow - 4, memory.zero_lasts > 0.9]
+    return [*timing, (memory.top_speed - 10) / 3, memory.acceleration - 2, memory.sight / 200 - 1.5]
 
 
 @feature("phase")

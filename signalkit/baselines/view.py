@@ -47,8 +47,7 @@ class View:
         self._first_at_green: dict[int, tuple[int, float]] = {}  # lane: a standing vehicle, and its wait at first
         self._first_at_red: dict[int, int] = {}  # vehicle: lane
         self._free_lanes: set[int] = set()
-        self._switch: tuple[float, int] | None = None  # when the last one was asked for, and for how long
-        self._has_acted = False
+        self._asked: tuple[bool, int] | None = None  # whether the last action was a switch, and its seconds
         self.phase = 0
         self.now = self.green_start = 0.0
         self.yellow = 3.0  # until a switch has been timed
@@ -64,20 +63,20 @@ class View:
         return self.now - self.green_start
 
     def commit(self, phase: int, seconds: int) -> tuple[int, int]:
-        self._has_acted = True
+        self._asked = phase != self.phase, seconds
         if phase != self.phase:
-            self.phase, self._switch = phase, (self.now, seconds)
+            self.phase = phase
             self._first_at_green, self._first_at_red = {}, {}
         return phase, seconds
 
     def update(self, frame: Record) -> None:
         before, self.now = self.now, frame["frame_time"] / 1000
-        if self._switch:
-            asked_at, seconds = self._switch
-            self.yellow, self.green_start = max(0.0, self.now - asked_at - seconds), self.now - seconds
-            self._switch = None
-        elif self._has_acted:
-            self.extension = self.now - before
+        if self._asked:
+            (switched, seconds), self._asked = self._asked, None
+            if switched:
+                self.yellow, self.green_start = max(0.0, self.now - before - seconds), self.now - seconds
+            else:
+                self.extension = self.now - before
         lanes = self._read(frame["vehicles"])
         self._find_free_lanes(lanes)
         self._measure_driving(lanes)

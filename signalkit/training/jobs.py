@@ -26,6 +26,10 @@ class Learned(NamedTuple):
     average: Arrays
     loss: float = 0.0
 
+    @property
+    def updates(self) -> int:
+        return int(self.state.get("updates", 0))
+
 
 def _module(name: str) -> Any:
     return importlib.import_module(f"{SLOT}.{name}")

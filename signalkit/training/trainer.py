@@ -172,7 +172,7 @@ class _Trainer:
         ]
 
     def _teacher(self, fraction: float) -> Teacher | None:
-        settings, updates = self.recipe.teacher, self.state.members[0].state.get("updates", 0)
+        settings, updates = self.recipe.teacher, self.state.members[0].updates
         if not self.baseline or (fraction >= settings.advises and updates >= settings.updates):
             return None
         return Teacher(self.baseline, self.junction, self.recipe.durations, plays=fraction < settings.plays)
@@ -210,7 +210,7 @@ class _Trainer:
                 "member": index,
                 "games": self.state.games,
                 "seconds": round(time.monotonic() - self.started, 1),
-                "updates": int(member.state.get("updates", 0)),
+                "updates": member.updates,
                 "loss": round(member.loss, 6),
                 "validation": score,
             }
