@@ -59,21 +59,23 @@ def evaluate(
     code is run with no sandbox. With none, the newest run, `shipped` and the baselines play.
     """
     from signalkit.arena.game import junction_of
-    from signalkit.files import keep_apart
     from signalkit.leaderboard import evaluation, export, terminal
     from signalkit.leaderboard.entries import default_entries, load_entries
     from signalkit.leaderboard.games import Manner, load_scenarios, pick_game, schedule
     from signalkit.leaderboard.report.page import write_report
     from signalkit.leaderboard.report.replay import record_replay
     from signalkit.leaderboard.standings import MEASURES
-    from signalkit.leaderboard.store import open_store
+    from signalkit.leaderboard.store import PATH, open_store
+    from signalkit.outputs import REPORT, RESULTS_CSV, RESULTS_JSON, check_outputs
     from signalkit.workers import open_executor
 
     if replay and not (report or gui):
         raise UserError("--replay chooses the game that --report FILE or --gui shows; add one of them")
     if gui and (cluster or not names):
         raise UserError("--gui shows named entries on this machine, such as: --gui shipped")
-    keep_apart({"--json": json, "--csv": csv, "--report": report}, [suite, scenario, *(names or [])])
+    check_outputs(
+        ("--json", json, RESULTS_JSON), ("--csv", csv, RESULTS_CSV), ("--report", report, REPORT), inputs=[PATH]
+    )
     scenarios = load_scenarios(suite, scenario, signal)
     fixtures, junction = schedule(scenarios, games, seed), junction_of(scenarios[0])
     chosen = pick_game(replay, scenarios) if replay else None

@@ -25,15 +25,15 @@ def leaderboard(
 ) -> None:
     """Rank every entry evaluated so far, from the kept results. Nothing is played."""
     from signalkit.arena.metrics import FULL_MARKS
-    from signalkit.files import keep_apart
     from signalkit.leaderboard import evaluation, export, terminal
     from signalkit.leaderboard.games import load_scenarios, schedule
     from signalkit.leaderboard.standings import MEASURES
     from signalkit.leaderboard.store import PATH, open_store
+    from signalkit.outputs import RESULTS_CSV, RESULTS_JSON, check_outputs
 
     if note and not abs(note[1]) <= FULL_MARKS:
         raise UserError(f"--note {note[0]} {note[1]:g}: a platform score is at most {FULL_MARKS:g}")
-    keep_apart({"--json": json, "--csv": csv}, [suite, scenario, PATH])
+    check_outputs(("--json", json, RESULTS_JSON), ("--csv", csv, RESULTS_CSV), inputs=[PATH])
     if not PATH.exists():
         raise UserError(f"{PATH}: no results are kept here yet; run `signalkit evaluate` first")
     fixtures = schedule(load_scenarios(suite, scenario, signal), games, seed)

@@ -11,6 +11,7 @@ from signalkit.errors import UserError
 from signalkit.files import write_atomically
 from signalkit.leaderboard.standings import Board, Standing
 from signalkit.leaderboard.store import ID_LENGTH
+from signalkit.outputs import RESULTS_CSV, RESULTS_JSON, write_output
 
 FAILURES = project.RUNS / "failures"
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -20,9 +21,9 @@ def write_files(board: Board, json_path: Path | None, csv_path: Path | None) -> 
     if (json_path or csv_path) and not board.standings:
         raise UserError(f"{json_path or csv_path}: not written, since no entry has played all of these games")
     if json_path:
-        write_atomically(json_path, json.dumps(board.to_json(), indent=1) + "\n")
+        write_output(json_path, RESULTS_JSON, json.dumps(board.to_json(), indent=1) + "\n")
     if csv_path:
-        write_atomically(csv_path, _csv(board).encode("utf-8-sig"))  # without the mark, Excel garbles Chinese
+        write_output(csv_path, RESULTS_CSV, _csv(board).encode("utf-8-sig"))  # Excel needs the mark to read Chinese
 
 
 def _csv(board: Board) -> str:

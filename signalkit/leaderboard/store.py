@@ -17,17 +17,18 @@ from signalkit import project
 from signalkit.arena.metrics import Result
 from signalkit.arena.scenario import Scenario
 from signalkit.errors import UserError, suggest
+from signalkit.files import Format
 from signalkit.leaderboard.outcome import Outcome
 
 PATH = project.RUNS / "leaderboard.sqlite"
-VERSION = 1
+FORMAT = Format("leaderboard", 1, "Move the file away, and the games will be played again")
 ID_LENGTH = 8
 SCHEMA = (
     """CREATE TABLE entries (digest TEXT PRIMARY KEY, name TEXT NOT NULL, kind TEXT NOT NULL,
     without_weights INTEGER NOT NULL, seen REAL NOT NULL, alias TEXT UNIQUE, noted_score REAL)""",
     """CREATE TABLE games (entry TEXT, arena TEXT, scenario TEXT, seed INTEGER, every_step INTEGER,
     outcome TEXT NOT NULL, PRIMARY KEY (entry, arena, scenario, seed, every_step)) WITHOUT ROWID""",
-    f"PRAGMA user_version = {VERSION}",
+    f"PRAGMA user_version = {FORMAT.version}",
 )
 REFEREES = ("arena/**/*.py", "framework/**/*.py", "leaderboard/outcome.py")
 
@@ -78,8 +79,8 @@ def open_store(path: Path = PATH) -> Iterator["Store"]:
             with database:
                 database.execute("BEGIN IMMEDIATE")
                 (version,) = database.execute("PRAGMA user_version").fetchone()
-                if version > VERSION:
-                    raise UserError(f"{path}: written by a newer signalkit (format {version}); upgrade signalkit")
+                if version:
+                    FORMAT.check(version, path)
                 for statement in () if version else SCHEMA:
                     database.execute(statement)
             yield Store(database)

@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from signalkit.files import Settings, read_versioned, write_atomically
+from signalkit.files import Format, Settings, validate, write_atomically
 
-FORMAT = 1
+FORMAT = Format("tuning journal", 1, "Delete it to start the search again")
 
 
 class Trial(Settings):
@@ -28,7 +28,7 @@ class Confirmation(Settings):
 
 
 class Journal(BaseModel):
-    format: int = FORMAT
+    format: int = FORMAT.version
     trials: list[Trial] = []  # the first is the starting point
     confirmation: Confirmation | None = None
 
@@ -47,8 +47,4 @@ class Journal(BaseModel):
 
 def read_journal(path: Path) -> Journal:
     """An empty one if the search is new."""
-    if not path.exists():
-        return Journal()
-    damaged = "cut off or damaged; delete it to start the search again"
-    newer = "written by a newer signalkit; upgrade, or delete it to start the search again"
-    return read_versioned(Journal, path, "format", FORMAT, damaged=damaged, newer=newer)
+    return validate(Journal, FORMAT.read(path), path) if path.exists() else Journal()

@@ -7,18 +7,17 @@ from statistics import fmean
 
 import yaml
 
-from signalkit.errors import UserError, import_extra
-from signalkit.files import write_atomically
+from signalkit.errors import import_extra
 from signalkit.leaderboard.games import load_scenarios
 from signalkit.leaderboard.statistics import paired_difference
 from signalkit.leaderboard.terminal import say
+from signalkit.outputs import TUNED_BASELINE, TUNED_HEADER, TUNED_RECIPE, Kind, check_outputs, write_output
 from signalkit.tuning.journal import Confirmation
 from signalkit.tuning.search import Search
 from signalkit.tuning.space import Space
 from signalkit.tuning.subjects import load_subject
 from signalkit.workers import core_count, open_executor
 
-SIGNATURE = "# Written by signalkit tune."
 TITLES = {
     "scores": "the mean of the two scores",
     "score": "score",
@@ -43,8 +42,8 @@ def tune(
     subject = load_subject(space)
     scenarios = load_scenarios(suite or (None if scenario else subject.suite), scenario, signal)
     search = Search(path, space, subject, scenarios)
-    if out:
-        _check_destination(out)
+    out, kind = out or search.folder / f"{subject.name}-tuned.yaml", TUNED_BASELINE if space.baseline else TUNED_RECIPE
+    check_outputs(("--out", out, kind))
     at_once = at_once or (1 if space.baseline else cores or core_count())
     with open_executor(cores, cluster) as executor, search.opened():
         say(f"Tuning {subject.name} on {TITLES[space.objective]}: {space.trials} trials of {len(search.games)} games.")
@@ -56,14 +55,7 @@ def tune(
         except KeyboardInterrupt:
             say("\nStopped. The same command goes on from the last finished trial.")
             raise
-        _write_winner(search, confirmation, out or search.folder / f"{subject.name}-tuned.yaml")
-
-
-def _check_destination(out: Path) -> None:
-    if out.suffix.lower() not in (".yaml", ".yml"):
-        raise UserError(f"--out {out}: the name must end in .yaml")
-    if out.exists() and not out.read_bytes().startswith(SIGNATURE.encode()):
-        raise UserError(f"--out {out}: tune did not write this file, so it will not replace it; choose another name")
+        _write_winner(search, confirmation, out, kind)
 
 
 def _describe(search: Search, number: int) -> str:
@@ -81,7 +73,7 @@ def _describe(search: Search, number: int) -> str:
     return f"trial {number:>3}  {outcome}"
 
 
-def _write_winner(search: Search, confirmation: Confirmation | None, out: Path) -> None:
+def _write_winner(search: Search, confirmation: Confirmation | None, out: Path, kind: Kind) -> None:
     """The best trial, unless it fell behind the starting point on fresh games."""
     trials, changes = search.journal.trials, {}
     verdict = "No trial beat the starting point, so its settings are kept."
@@ -98,7 +90,7 @@ def _write_winner(search: Search, confirmation: Confirmation | None, out: Path) 
     size = f"{len(trials)} trials ({states['pruned']} pruned, {states['failed']} failed) played {played} games."
     header = textwrap.wrap(f"{size} {verdict}", 110, initial_indent="# ", subsequent_indent="# ")
     settings = yaml.safe_dump(search.subject.settings(changes, out), sort_keys=False, allow_unicode=True)
-    write_atomically(out, "\n".join([SIGNATURE, *header, settings]))
+    out = write_output(out, kind, "\n".join([TUNED_HEADER, *header, settings]))
     say(f"\n{size}\n{verdict}")
     for key, value in changes.items():
         say(f"  {key}: {search.start[key]} -> {value}")

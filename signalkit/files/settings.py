@@ -1,10 +1,8 @@
-"""Reading settings that people write, and writing files that survive a kill."""
+"""Reading settings that people write."""
 
-import json
-import os
+import re
 import tomllib
 import typing
-import uuid
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -32,11 +30,17 @@ class _StrictLoader(yaml.SafeLoader):
         seen = set()
         for key, value in node.value:
             if str(key.value)[:1] in _LOOKALIKES or (value.value == "" and "\uff1a" in key.value):
-                raise yaml.MarkedYAMLError(problem=f"{key.value!r} is no key", problem_mark=key.start_mark)
+                raise yaml.MarkedYAMLError(problem=f"{key.value!r} is not a valid key", problem_mark=key.start_mark)
             if str(key.value) in seen:
                 raise yaml.MarkedYAMLError(problem=f"'{key.value}' is given twice", problem_mark=key.start_mark)
             seen.add(str(key.value))
         return super().construct_mapping(node, deep)
+
+
+# PyYAML follows YAML 1.1, which reads 1e-3, 2.5e4 and -.5 as text.
+_StrictLoader.add_implicit_resolver(
+    "tag:yaml.org,2002:float", re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*(?=[eE])|\.[0-9]+)(?:[eE][-+]?[0-9]+)?$"), None
+)
 
 
 def _fault(error: yaml.MarkedYAMLError) -> str:
@@ -55,14 +59,17 @@ def read_settings(path: Path) -> dict[str, Any]:
     """A YAML or TOML file as a mapping."""
     try:
         if path.suffix.lower() == ".toml":
-            return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        content = yaml.load(path.read_bytes(), _StrictLoader) or {}
+            content = tomllib.loads(path.read_text(encoding="utf-8-sig")) or None
+        else:
+            content = yaml.load(path.read_bytes(), _StrictLoader)
     except (UnicodeDecodeError, yaml.reader.ReaderError):
         raise UserError(f"{path}: not UTF-8 text; save it again as UTF-8") from None
     except tomllib.TOMLDecodeError as error:
         raise UserError(f"{path}: {error}") from None
     except yaml.MarkedYAMLError as error:
         raise UserError(f"{path}, {_fault(error)}") from None
+    if content is None:
+        raise UserError(f"{path}: the file is empty, or has only comments. Write your settings in it, and save it")
     if not isinstance(content, dict):
         raise UserError(f"{path}: expected lines of `key: value`, with a plain colon and a space")
     return content
@@ -87,6 +94,14 @@ def nest(dotted: Mapping[str, Any]) -> dict[str, Any]:
     return nested
 
 
+def parse_value(text: str, source: object) -> Any:
+    """One value from the command line, read as in a YAML file."""
+    try:
+        return yaml.load(text.encode(errors="surrogateescape"), _StrictLoader)
+    except yaml.YAMLError:
+        raise UserError(f"{source}: the value is not valid YAML") from None
+
+
 def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
     """The command line's KEY=VALUE options as nested settings."""
     dotted = {}
@@ -94,10 +109,7 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
         key, equals, value = assignment.partition("=")
         if not equals:
             raise UserError(f"--set {assignment}: write it as KEY=VALUE, such as learner.rate=0.001")
-        try:
-            dotted[key.strip()] = yaml.safe_load(value)
-        except yaml.YAMLError:
-            raise UserError(f"--set {assignment}: the value is not valid YAML") from None
+        dotted[key.strip()] = parse_value(value, f"--set {assignment}")
     return nest(dotted)
 
 
@@ -126,45 +138,3 @@ def _keys_at(kind: Any, location: tuple[int | str, ...]) -> list[str]:
         if step in kind.model_fields:
             return _keys_at(kind.model_fields[step].annotation, location[depth + 1 :])
     return list(kind.model_fields)
-
-
-def read_versioned(model: type[S], path: Path, key: str, newest: int, *, damaged: str, newer: str) -> S:
-    """A stored JSON file whose `key` holds its format's version. The message `newer` may name that {version}."""
-    try:
-        content = json.loads(path.read_bytes())
-        too_new = content[key] > newest
-    except (ValueError, KeyError, TypeError):
-        raise UserError(f"{path}: {damaged}") from None
-    if too_new:
-        raise UserError(f"{path}: {newer.format(version=content[key])}")
-    return validate(model, content, path)
-
-
-def keep_apart(outputs: Mapping[str, Path | None], inputs: Iterable[str | Path | None] = ()) -> None:
-    """Refuse an option whose file would replace an input, or another option's."""
-    taken = {Path(path).resolve(): "is an input" for path in inputs if path and Path(path).is_file()}
-    for option, path in outputs.items():
-        if path and path.resolve() in taken:
-            raise UserError(
-                f"{option} {path}: that file {taken[path.resolve()]}, and would be lost; choose another name"
-            )
-        if path:
-            taken[path.resolve()] = f"is written by {option}"
-
-
-def write_atomically(path: Path, content: bytes | str) -> None:
-    """Afterwards `path` holds either what it held before or all of `content`."""
-    if blocking := next((parent for parent in path.parents if parent.is_file()), None):
-        raise UserError(f"cannot write {path}: {blocking} is a file, not a folder")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
-    try:
-        with partial.open("wb") as file:
-            file.write(content.encode() if isinstance(content, str) else content)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    except OSError as error:
-        raise UserError(f"cannot write {path}: {error.strerror}") from None
-    finally:
-        partial.unlink(missing_ok=True)
