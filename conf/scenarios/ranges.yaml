@@ -8,6 +8,7 @@ roads:
   yellow: [2.5, 5]          # s, rounded up to whole steps; the platform may cut its 3 s to four steps
   turn_speed: [6, 14]       # m/s
   free_turn: 0.25           # the chance that the junction's `free_turns` lanes ignore the signal
+  sight: null               # m from the stop line in which vehicles are listed in frames; null for the whole lane
 demand:
   vehicles_per_hour: [500, 2400]
   rush_factor: 1.35
@@ -16,6 +17,7 @@ demand:
   drift: [0, 0.7]           # how far each arm's flow swings during a game
   bunching: [0, 0.6]        # the chance that a vehicle closely follows the one before
   changes: []               # [{second: 300, factors: {lane: factor}}, ...]
+  most_vehicles: null       # on the map at once; the others wait in the backlog. null for no limit
 drivers:
   following: [Krauss, Krauss, IDM]  # SUMO's car-following models; each game draws one
   acceleration: [1.3, 4.5]  # m/s², of a car
@@ -26,6 +28,7 @@ drivers:
   imperfection: [0, 0.5]    # SUMO's sigma
   speed_spread: [0, 0.1]    # how much top speeds differ
   lane_changing: 0.7        # the chance that drivers change lanes to get ahead
+  yellow_running: 0         # s of yellow in which drivers go on, although they could stop
   patience: null            # s of standing, after which a driver leaves the road for the backlog; null for never
   mix: {car: 100, bus: [0, 8], truck: [0, 10], motorcycle: [0, 10], bicycle: [0, 1.5]}
 weather:                    # factors on driving; the platform's are unknown
@@ -36,4 +39,7 @@ weather:                    # factors on driving; the platform's are unknown
 rules:
   cut_integers: 0.5         # the chance that integer fields are cut rather than rounded
   zero_seconds: [0, 1]      # what a duration of 0 is taken for; each game draws one. 0 lasts one step
+  action_delay: [0]         # steps by which the lights follow the player; each game draws one
+  min_green: [0]            # s that a new green lasts at least; each game draws one
+  min_extension: [0]        # the same, when the player names the running phase again
   extensions_are_switches: false

@@ -1,7 +1,9 @@
 """One game's draw from a scenario's ranges."""
 
+import math
 import zlib
 from dataclasses import dataclass
+from operator import attrgetter
 
 import numpy as np
 
@@ -19,13 +21,16 @@ class Conditions:
         return np.random.default_rng([self.seed, zlib.crc32(topic.encode())])
 
     def draw(self, key: str) -> float:
-        """A value from a range of the scenario, such as "roads.yellow"."""
-        table, name = key.split(".")
-        return float(self.rng(key).uniform(*getattr(getattr(self.scenario, table), name)))
+        """A value from a range of the scenario, such as "roads.yellow". A limit that is not set is infinite."""
+        span = attrgetter(key)(self.scenario)
+        return float(self.rng(key).uniform(*span)) if span else math.inf
+
+    def pick(self, key: str) -> float:
+        """An item from a list of the scenario, such as "rules.min_green"."""
+        return float(self.rng(key).choice(attrgetter(key)(self.scenario)))
 
     def happens(self, key: str) -> bool:
-        table, name = key.split(".")
-        return bool(self.rng(key).random() < getattr(getattr(self.scenario, table), name))
+        return bool(self.rng(key).random() < attrgetter(key)(self.scenario))
 
     def setting(self, key: str) -> int:
         """One of the platform's settings, drawn if it is -1."""

@@ -90,17 +90,22 @@ def stage_crossroads(conditions: Conditions, folder: Path) -> Stage:
             removals[accident.end_time].append(wreck_name(number))
     options = ["-n", "net.xml", "-r", "routes.xml", "--step-length", str(STEP_SECONDS), "--route-steps", "0"]
     options += ["--eager-insert", str(bool(removals))]  # a wreck that waits for room must not hold up its lane
+    if conditions.scenario.demand.most_vehicles:
+        options += ["--max-num-vehicles", str(round(conditions.draw("demand.most_vehicles")))]
     return Stage(
         site=site,
         options=options,
         step_seconds=STEP_SECONDS,
         steps=conditions.scenario.step_limit,
         yellows=[conditions.draw("roads.yellow")] * len(site.greens),
-        min_greens=[0.0] * len(site.greens),
+        min_greens=[conditions.pick("rules.min_green")] * len(site.greens),
         timeout=(conditions.setting("max_waiting_cars"), conditions.setting("max_waiting_cars_duration")),
         cut_integers=conditions.happens("rules.cut_integers"),
         extensions_are_switches=conditions.scenario.rules.extensions_are_switches,
         zero_seconds=int(conditions.rng("zero").choice(conditions.scenario.rules.zero_seconds)),
+        min_extension=conditions.pick("rules.min_extension"),
+        action_delay=int(conditions.pick("rules.action_delay")),
+        sight=conditions.draw("roads.sight"),
         patience=conditions.scenario.drivers.patience,
         speed_limits=_speed_limits(site, conditions),
         removals=dict(removals),

@@ -76,20 +76,22 @@ def arrivals(conditions: Conditions) -> list[tuple[float, int]]:
 def _vehicle_types(conditions: Conditions) -> list[str]:
     weather, draw = conditions.weather, conditions.draw
     acceleration = draw("drivers.acceleration") * weather.acceleration
+    braking = draw("drivers.braking")
     driving = (
         f'carFollowModel="{conditions.rng("following").choice(conditions.scenario.drivers.following)}" '
-        f'decel="{draw("drivers.braking"):.2f}" emergencyDecel="9" '
+        f'decel="{braking:.2f}" emergencyDecel="{max(9, braking):.2f}" '
         f'tau="{draw("drivers.headway") * weather.headway:.2f}" '
         f'minGap="{draw("drivers.gap"):.2f}" sigma="{draw("drivers.imperfection"):.2f}" speedDev="0" '
         f'startupDelay="{draw("drivers.startup_delay"):.2f}" lcKeepRight="0" '
         f'lcSpeedGain="{int(conditions.happens("drivers.lane_changing"))}"'
     )
+    lawful = f'jmDriveAfterYellowTime="{draw("drivers.yellow_running"):.2f}"'
     ignoring = 'jmDriveAfterRedTime="1000000" jmDriveAfterYellowTime="1000000"'
     return [
         f'<vType id="{prefix}{name}" vClass="{kind.sumo_class}" length="{kind.length}" maxSpeed="{kind.top_speed}" '
         f'desiredMaxSpeed="1000" accel="{acceleration * kind.acceleration:.2f}" {driving} {manners}/>'
         for name, kind in KINDS.items()
-        for prefix, manners in (("", ""), (f"{RULE_BREAKER}-", ignoring))
+        for prefix, manners in (("", lawful), (f"{RULE_BREAKER}-", ignoring))
     ] + [f'<vType id="{WRECK}" length="5" speedDev="0" color="red"/>']
 
 

@@ -63,6 +63,8 @@ class Frames:
             if name in approaching:
                 vehicle = traffic.seen[name]
                 lane, speed, target = vehicle.lane, vehicle.speed, 0
+                if lane.end - along(name) > self._stage.sight:
+                    continue
             else:
                 lane, speed, target = site.lanes[ask.getLaneID(name)], ask.getSpeed(name), -1
                 vehicle = traffic.seen.get(name) or traffic.admit(name, lane)

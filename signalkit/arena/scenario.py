@@ -1,5 +1,6 @@
 """What a scenario file may say, and how scenarios and suites are loaded."""
 
+import hashlib
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -19,6 +20,7 @@ Chance = Annotated[float, Field(ge=0, le=1)]
 Weight = Annotated[float, Field(ge=0)]
 Span = Annotated[tuple[float, float], BeforeValidator(lambda v: v if isinstance(v, list | tuple) else (v, v))]
 _ONE_OR_MORE = BeforeValidator(lambda v: v if isinstance(v, list) else [v])
+SecondsToDraw = Annotated[list[Annotated[float, Field(ge=0, le=60)]], Field(min_length=1), _ONE_OR_MORE]
 
 
 def _within(least: float, most: float) -> AfterValidator:
@@ -115,6 +117,7 @@ class Roads(Settings):
     yellow: Annotated[Span, _within(1, 10)]
     turn_speed: Annotated[Span, _within(2, 17)]
     free_turn: Chance
+    sight: Annotated[Span, _within(10, LONGEST_LANE)] | None = None  # m from the line; vehicles beyond are only scored
 
 
 class DemandChange(Settings):
@@ -130,20 +133,22 @@ class Demand(Settings):
     drift: Annotated[Span, _within(0, 1)]
     bunching: Annotated[Span, _within(0, 0.9)]
     changes: list[DemandChange]  # straight lines are drawn between them
+    most_vehicles: Annotated[Span, _within(1, 10_000)] | None = None  # on the map at once; the rest wait to appear
 
 
 class Drivers(Settings):
     following: list[Literal["Krauss", "IDM", "EIDM", "W99", "Wiedemann", "ACC"]] = Field(min_length=1)
-    acceleration: Annotated[Span, _within(0.5, 10)]
-    braking: Annotated[Span, _within(2, 9)]
+    acceleration: Annotated[Span, _within(0.5, 15)]
+    braking: Annotated[Span, _within(2, 30)]
     startup_delay: Annotated[Span, _within(0, 5)]
-    headway: Annotated[Span, _within(0.7, 4)]
+    headway: Annotated[Span, _within(STEP_SECONDS, 4)]  # with less than a step, SUMO's vehicles collide
     gap: Annotated[Span, _within(0.5, 10)]
     imperfection: Annotated[Span, _within(0, 1)]
     speed_spread: Annotated[Span, _within(0, 0.3)]
     lane_changing: Chance
     patience: float | None = Field(None, ge=60)  # s of standing, after which a driver leaves the road
     mix: dict[VehicleKind, Annotated[Span, _within(0, 1000)]]
+    yellow_running: Annotated[Span, _within(0, 10)] = (0, 0)  # s of yellow in which they go on, though they could stop
 
 
 class Weather(Settings):
@@ -160,6 +165,9 @@ class Rules(Settings):
     cut_integers: Chance  # otherwise they are rounded
     extensions_are_switches: bool
     zero_seconds: Annotated[list[Annotated[int, Field(ge=0, le=60)]], _ONE_OR_MORE] = Field([0], min_length=1)
+    action_delay: Annotated[list[Annotated[int, Field(ge=0, le=10)]], _ONE_OR_MORE] = Field([0], min_length=1)  # steps
+    min_green: SecondsToDraw = [0]
+    min_extension: SecondsToDraw = [0]
 
 
 class Scenario(Settings):
@@ -177,6 +185,15 @@ class Scenario(Settings):
     @property
     def step_limit(self) -> int:
         return self.steps or (self.network.steps if self.network else self.env_conf.max_step)
+
+    @property
+    def digest(self) -> str:
+        """Equal for scenarios with the same settings, whatever their names."""
+        left_out: dict[str, Any] = {"name": True}
+        for name, keys in _OPTIONAL.items():
+            table = getattr(self, name)
+            left_out[name] = {key for key in keys if getattr(table, key) == type(table).model_fields[key].default}
+        return hashlib.sha256(self.model_dump_json(exclude=left_out).encode()).hexdigest()[:16]
 
     @model_validator(mode="after")
     def _is_playable(self) -> Self:
@@ -205,6 +222,14 @@ class Scenario(Settings):
 
 
 _WHOLE = ("split", "mix", "junction")
+# Stored games are found by a scenario's digest. A setting that is added must be listed here, so that it changes the
+# digest only where it is used.
+_OPTIONAL = {
+    "roads": ["sight"],
+    "demand": ["most_vehicles"],
+    "drivers": ["yellow_running"],
+    "rules": ["action_delay", "min_green", "min_extension"],
+}
 
 
 def _resolve(content: dict[str, Any], source: object, beside: Path = Path()) -> Scenario:

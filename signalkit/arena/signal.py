@@ -25,6 +25,7 @@ class Signal:
         self.short_switches = 0
         self.on_programme = False  # left to the network's own plan
         self._coming: deque[tuple[str, bool]] = deque()  # for each step: its state, and whether a green starts
+        self._delayed = deque([self.state] * stage.action_delay)  # states that are due, but not shown yet
         self._steps_since_green = 0
 
     @property
@@ -48,7 +49,8 @@ class Signal:
                 self._coming += [(state, False)] * self._steps(seconds)
         if stage.decide_every:
             duration = max(0, round(stage.decide_every - len(self._coming) * stage.step_seconds))
-        green = min(self._steps(max(duration, stage.min_greens[phase] if changes else 0)), stage.steps)
+        shortest = stage.min_greens[phase] if changes else stage.min_extension
+        green = min(self._steps(max(duration, shortest)), stage.steps)
         self._coming += [(new, changes or stage.extensions_are_switches)] + [(new, False)] * (green - 1)
         self.phase, self.duration = phase, duration
 
@@ -82,7 +84,8 @@ class Signal:
         self._show(state, green_starts)
 
     def _show(self, state: str, green_starts: bool) -> None:
-        self.state = state
+        self._delayed.append(state)
+        self.state = self._delayed.popleft()
         if green_starts:
             self.short_switches += self._steps_since_green * self._stage.step_seconds < SHORT_SWITCH_SECONDS
             self._steps_since_green = 0

@@ -72,6 +72,8 @@ class Stage:
     cut_integers: bool = False
     extensions_are_switches: bool = False
     zero_seconds: int = 0
+    min_extension: float = 0.0  # s
+    action_delay: int = 0  # steps by which the lights follow the player
     patience: float | None = None
     speed_limits: dict[int, list[tuple[str, float]]] = field(default_factory=dict)  # by step: (lane, limit)
     removals: dict[int, list[str]] = field(default_factory=dict)  # by step: wrecks to clear
