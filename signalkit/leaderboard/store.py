@@ -31,6 +31,8 @@ SCHEMA = (
     f"PRAGMA user_version = {FORMAT.version}",
 )
 REFEREES = ("arena/**/*.py", "framework/**/*.py", "leaderboard/outcome.py")
+# Code that plays every game as an earlier release did keeps that release's version, so its stored games are found.
+PLAYS_AS_BEFORE = {"": "161b219de2d35d6a"}  # this code's digest: release 0.1's
 
 
 class GameKey(NamedTuple):
@@ -57,17 +59,14 @@ def arena_version() -> str:
     digest = hashlib.sha256(importlib.metadata.version("eclipse-sumo").encode())
     for path in sorted(path for pattern in REFEREES for path in Path(__file__).parent.parent.glob(pattern)):
         digest.update(path.read_text(encoding="utf-8").encode())
-    return digest.hexdigest()[:16]
+    version = digest.hexdigest()[:16]
+    return PLAYS_AS_BEFORE.get(version, version)
 
 
 def game_keys(games: Sequence[tuple[Scenario, int]], every_step: bool = False) -> list[GameKey]:
     scenarios = {id(scenario): scenario for scenario, _ in games}
-    digests = {key: _scenario_digest(scenario) for key, scenario in scenarios.items()}
+    digests = {key: scenario.digest for key, scenario in scenarios.items()}
     return [GameKey(arena_version(), digests[id(scenario)], seed, every_step) for scenario, seed in games]
-
-
-def _scenario_digest(scenario: Scenario) -> str:
-    return hashlib.sha256(scenario.model_dump_json(exclude={"name"}).encode()).hexdigest()[:16]
 
 
 @contextlib.contextmanager
