@@ -68,7 +68,7 @@ def desk(tmp_path, monkeypatch):
 
 
 def tune(space="greens.yaml", **options):
-    session.tune(*load_space(space), **{"scenario": "short.yaml", "cores": 1} | options)
+    session.tune(*load_space(space), **{"scenario_names": ["short.yaml"], "cores": 1} | options)
 
 
 def search_of(space, scenario="short.yaml", **changes):
@@ -148,7 +148,7 @@ def test_a_winner_that_loses_on_fresh_games_is_not_written(desk):
     start, lucky = (Trial(changes=each, state="complete", values=[len(each)] * 8) for each in ({}, {"min_green": 3}))
     fresh = Confirmation(trial=1, values=[1] * 6, start_values=[2] * 6)
     Journal(trials=[start, lucky], confirmation=fresh).save(search.folder / "trials.json")
-    session.tune(*load_space("greens.yaml", trials=2), scenario="short.yaml", out=Path("best.yaml"))
+    session.tune(*load_space("greens.yaml", trials=2), scenario_names=["short.yaml"], out=Path("best.yaml"))
     assert load_baseline("best.yaml").settings.min_green == 40
     assert "not confirmed" in Path("best.yaml").read_text(encoding="utf-8").replace("\n#", "")
 

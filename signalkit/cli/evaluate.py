@@ -11,9 +11,9 @@ from signalkit.cli.game_options import (
     Csv,
     Games,
     Json,
-    OneScenario,
     RankBy,
     Ranking,
+    Scenarios,
     Seed,
     Signal,
     Suite,
@@ -29,7 +29,7 @@ class Language(enum.StrEnum):
 def evaluate(
     names: Annotated[list[str] | None, typer.Argument(metavar="ENTRY", show_default=False)] = None,
     suite: Suite = None,
-    scenario: OneScenario = None,
+    scenario: Scenarios = None,
     signal: Signal = None,
     games: Games = None,
     seed: Seed = 1,
@@ -59,9 +59,10 @@ def evaluate(
     code is run with no sandbox. With none, the newest run, `shipped` and the baselines play.
     """
     from signalkit.arena.game import junction_of
+    from signalkit.arena.selection import select_scenarios
     from signalkit.leaderboard import evaluation, export, terminal
     from signalkit.leaderboard.entries import default_entries, load_entries
-    from signalkit.leaderboard.games import Manner, load_scenarios, pick_game, schedule
+    from signalkit.leaderboard.games import Manner, pick_game, schedule
     from signalkit.leaderboard.report.page import write_report
     from signalkit.leaderboard.report.replay import record_replay
     from signalkit.leaderboard.standings import MEASURES
@@ -76,7 +77,7 @@ def evaluate(
     check_outputs(
         ("--json", json, RESULTS_JSON), ("--csv", csv, RESULTS_CSV), ("--report", report, REPORT), inputs=[PATH]
     )
-    scenarios = load_scenarios(suite, scenario, signal)
+    scenarios = select_scenarios(suite, scenario, signal)
     fixtures, junction = schedule(scenarios, games, seed), junction_of(scenarios[0])
     chosen = pick_game(replay, scenarios) if replay else None
     entries, notes = (load_entries(names, junction, slot), []) if names else default_entries(junction)

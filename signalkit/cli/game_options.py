@@ -16,7 +16,10 @@ class RankBy(enum.StrEnum):
 Suite = Annotated[
     str | None, typer.Option(metavar="NAME|FILE", help="A suite of scenarios from conf/suites.  [default: contest]")
 ]
-OneScenario = Annotated[str | None, typer.Option(metavar="NAME|FILE", help="One scenario or .sumocfg instead.")]
+Scenarios = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME|FILE", help="A scenario or a .sumocfg instead of a suite. Repeat it to play several."),
+]
 Signal = Annotated[str | None, typer.Option(metavar="ID", help="The signal to control, if a .sumocfg has several.")]
 Games = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="Games for each scenario.  [default: enough for 24 in all]")

@@ -2,13 +2,13 @@ from typing import Annotated
 
 import typer
 
-from signalkit.cli.game_options import Csv, Games, Json, OneScenario, RankBy, Ranking, Seed, Signal, Suite
+from signalkit.cli.game_options import Csv, Games, Json, RankBy, Ranking, Scenarios, Seed, Signal, Suite
 from signalkit.errors import UserError
 
 
 def leaderboard(
     suite: Suite = None,
-    scenario: OneScenario = None,
+    scenario: Scenarios = None,
     signal: Signal = None,
     games: Games = None,
     seed: Seed = 1,
@@ -25,8 +25,9 @@ def leaderboard(
 ) -> None:
     """Rank every entry evaluated so far, from the kept results. Nothing is played."""
     from signalkit.arena.metrics import FULL_MARKS
+    from signalkit.arena.selection import select_scenarios
     from signalkit.leaderboard import evaluation, export, terminal
-    from signalkit.leaderboard.games import load_scenarios, schedule
+    from signalkit.leaderboard.games import schedule
     from signalkit.leaderboard.standings import MEASURES
     from signalkit.leaderboard.store import PATH, open_store
     from signalkit.outputs import RESULTS_CSV, RESULTS_JSON, check_outputs
@@ -36,7 +37,7 @@ def leaderboard(
     check_outputs(("--json", json, RESULTS_JSON), ("--csv", csv, RESULTS_CSV), inputs=[PATH])
     if not PATH.exists():
         raise UserError(f"{PATH}: no results are kept here yet; run `signalkit evaluate` first")
-    fixtures = schedule(load_scenarios(suite, scenario, signal), games, seed)
+    fixtures = schedule(select_scenarios(suite, scenario, signal), games, seed)
     with open_store() as store:
         if note:
             store.note(*note)

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from signalkit.cli.game_options import Cluster, Cores, Games, OneScenario, RankBy, Ranking, Seed, Signal, Suite
+from signalkit.cli.game_options import Cluster, Cores, Games, RankBy, Ranking, Scenarios, Seed, Signal, Suite
 
 
 def runs(
@@ -11,7 +11,7 @@ def runs(
         tuple[str, str] | None, typer.Option(metavar="A B", help="Say which of two entries is better, and where.")
     ] = None,
     suite: Suite = None,
-    scenario: OneScenario = None,
+    scenario: Scenarios = None,
     signal: Signal = None,
     games: Games = None,
     seed: Seed = 1,
@@ -21,14 +21,15 @@ def runs(
 ) -> None:
     """List the runs, with their scores and what changed from one to the next. Only --compare plays games."""
     from signalkit.arena.game import junction_of
+    from signalkit.arena.selection import select_scenarios
     from signalkit.leaderboard import comparison, evaluation, history
     from signalkit.leaderboard.entries import distinct, load_entry
-    from signalkit.leaderboard.games import load_scenarios, schedule
+    from signalkit.leaderboard.games import schedule
     from signalkit.leaderboard.standings import MEASURES
     from signalkit.leaderboard.store import PATH, open_store
     from signalkit.workers import open_executor
 
-    scenarios = load_scenarios(suite, scenario, signal)
+    scenarios = select_scenarios(suite, scenario, signal)
     fixtures, junction = schedule(scenarios, games, seed), junction_of(scenarios[0])
     if not compare:
         with open_store() if PATH.exists() else contextlib.nullcontext() as store:

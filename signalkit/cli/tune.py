@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from signalkit.cli.game_options import Cluster, Cores, OneScenario, Signal
+from signalkit.cli.game_options import Cluster, Cores, Scenarios, Signal
 
 
 class Objective(enum.StrEnum):
@@ -22,7 +22,7 @@ def tune(
     suite: Annotated[
         str | None, typer.Option(metavar="NAME|FILE", help="The scenarios to tune on.  [default: training]")
     ] = None,
-    scenario: OneScenario = None,
+    scenario: Scenarios = None,
     signal: Signal = None,
     objective: Annotated[Objective | None, typer.Option(help="What to improve; `scores` is the two's mean.")] = None,
     trials: Annotated[int | None, typer.Option(metavar="N", help="Trials in all, finished ones included.")] = None,
@@ -51,7 +51,7 @@ def tune(
         path,
         loaded,
         suite=suite,
-        scenario=scenario,
+        scenario_names=scenario,
         signal=signal,
         out=out,
         at_once=at_once,

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from signalkit import seeds
-from signalkit.arena.scenario import Scenario, load_scenario, load_suite
+from signalkit.arena.scenario import Scenario
 from signalkit.errors import UserError, suggest
 from signalkit.framework.package import Package
 from signalkit.leaderboard.entries import Entry
@@ -17,7 +17,6 @@ from signalkit.workers import CallFailed, in_new_worker, in_worker
 
 T = TypeVar("T")
 Fixture = tuple[Scenario, int]  # with its seed
-DEFAULT_SUITE = "contest"
 DEFAULT_GAMES = 24  # in all, shared among the scenarios
 MOST_GAMES = 100_000
 
@@ -28,14 +27,6 @@ class Manner:
 
     every_step: bool = False
     time_limit: float = 120  # seconds for each thousand steps, after which a game is lost; 0 for no limit
-
-
-def load_scenarios(suite: str | None, scenario: str | None, signal: str | None = None) -> list[Scenario]:
-    if suite and scenario:
-        raise UserError("give --suite or --scenario, not both")
-    if signal and not scenario:
-        raise UserError("--signal chooses among the signals of --scenario FILE.sumocfg; add that")
-    return [load_scenario(scenario, signal=signal)] if scenario else load_suite(suite or DEFAULT_SUITE)
 
 
 def schedule(scenarios: Sequence[Scenario], games: int | None = None, first_seed: int = 1) -> list[Fixture]:

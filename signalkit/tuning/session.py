@@ -7,8 +7,8 @@ from statistics import fmean
 
 import yaml
 
+from signalkit.arena.selection import select_scenarios
 from signalkit.errors import import_extra
-from signalkit.leaderboard.games import load_scenarios
 from signalkit.leaderboard.statistics import paired_difference
 from signalkit.leaderboard.terminal import say
 from signalkit.outputs import TUNED_BASELINE, TUNED_HEADER, TUNED_RECIPE, Kind, check_outputs, write_output
@@ -31,7 +31,7 @@ def tune(
     space: Space,
     *,
     suite: str | None = None,
-    scenario: str | None = None,
+    scenario_names: list[str] | None = None,
     signal: str | None = None,
     out: Path | None = None,
     at_once: int | None = None,
@@ -40,7 +40,7 @@ def tune(
 ) -> None:
     import_extra("optuna", "tune")
     subject = load_subject(space)
-    scenarios = load_scenarios(suite or (None if scenario else subject.suite), scenario, signal)
+    scenarios = select_scenarios(suite, scenario_names, signal, purpose=subject.purpose, default_suite=subject.suite)
     search = Search(path, space, subject, scenarios)
     out, kind = out or search.folder / f"{subject.name}-tuned.yaml", TUNED_BASELINE if space.baseline else TUNED_RECIPE
     check_outputs(("--out", out, kind))

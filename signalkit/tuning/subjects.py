@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from signalkit.arena.scenario import Scenario
+from signalkit.arena.selection import Purpose
 from signalkit.baselines import load_baseline
 from signalkit.errors import UserError
 from signalkit.files import merge, nest, validate
@@ -35,6 +36,7 @@ class Subject(Protocol):
     name: str
     digest: str  # of the starting point's code and settings
     suite: str  # the default
+    purpose: Purpose
 
     def settings(self, changes: Changes, source: object) -> dict[str, Any]:
         """The checked content of a file that holds the starting point with these changes."""
@@ -51,6 +53,7 @@ def load_subject(space: Space) -> Subject:
 
 class BaselineSubject:
     suite = "training"
+    purpose: Purpose = "tuning"
 
     def __init__(self, start: str) -> None:
         self._start = load_baseline(start)
@@ -68,6 +71,8 @@ class BaselineSubject:
 
 class RecipeSubject:
     """The contestant's code is copied once, so editing it does not disturb a search under way."""
+
+    purpose: Purpose = "training"
 
     def __init__(self, space: Space) -> None:
         assert space.recipe
