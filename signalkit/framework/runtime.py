@@ -7,7 +7,7 @@ from typing import Any
 from signalkit.framework.package import Package
 from signalkit.framework.standins.evaluation import EvaluationPlayer
 from signalkit.framework.standins.log import Log, Monitor
-from signalkit.framework.standins.slot import Slot
+from signalkit.framework.standins.slot import Slot, make_runtime_warnings_fatal
 
 _slot: Slot | None = None
 
@@ -29,7 +29,9 @@ def active_slot() -> Slot:
 def make_agent() -> Any:
     """A fresh agent whose methods run directly, with none of the platform's rerouting."""
     agent_class = active_slot().agent_class()
-    return agent_class(agent_type="player", device="cpu", logger=Log(level=logging.WARNING), monitor=Monitor())
+    agent = agent_class(agent_type="player", device="cpu", logger=Log(level=logging.WARNING), monitor=Monitor())
+    make_runtime_warnings_fatal()
+    return agent
 
 
 def evaluation_player(seed: int) -> EvaluationPlayer:

@@ -8,6 +8,7 @@ import re
 import sys
 import tomllib
 import traceback
+import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -49,6 +50,12 @@ def find_checkpoints(names: Iterable[str], slot: str) -> dict[int, str]:
         if match and str(path.parent) in ("ckpt", f"agent_{slot}/ckpt"):
             found[int(match[1])] = str(path.parent)
     return found
+
+
+def make_runtime_warnings_fatal() -> None:
+    """The platform does this after it has made the agent, so it overrules a filter that a package sets on import."""
+    warnings.simplefilter("error", RuntimeWarning)
+    warnings.filterwarnings("default", category=RuntimeWarning, module=r"signalkit\.")  # the arena is not the package
 
 
 @dataclass(frozen=True)
@@ -96,7 +103,9 @@ class Slot:
         return self.root / found[chosen], chosen
 
     def build_agent(self, host: Host, log: Log, role: str = "aisrv") -> Any:
-        return host.build(self.agent_class(role), agent_type="player", device="cpu", logger=log, monitor=Monitor())
+        agent = host.build(self.agent_class(role), agent_type="player", device="cpu", logger=log, monitor=Monitor())
+        make_runtime_warnings_fatal()
+        return agent
 
     def seed(self, seed: int) -> None:
         self.agent_class()  # imports torch, if the package uses it
