@@ -84,4 +84,4 @@ def read_layered(kind: str, path: Path, base: str, whole: Iterable[str] = ()) ->
                 content = merge(content, layer, whole)
             return content
         path = find(kind, str(parent), path.parent)
-    raise UserError(f"{path}: extends: leads back to this file")
+    raise UserError(f"{path}: extends: the files extend each other in a circle")

@@ -4,10 +4,12 @@ from typing import Annotated
 from typer import Argument
 
 
-def init(folder: Annotated[Path, Argument(metavar="DIR", help="Made if need be.")] = Path()) -> None:
-    """Write out agent/, feature/ and conf/ to edit. Nothing is overwritten."""
+def init(folder: Annotated[Path, Argument(metavar="DIR", help="It is created if it does not exist.")] = Path()) -> None:
+    """Write your own copy of agent/, feature/ and conf/. Nothing is overwritten."""
     from signalkit.project import write_starter
 
     written, kept = write_starter(folder)
-    print(f"Wrote {written} files in {folder.resolve()}" + (f", and left {kept} that were there." if kept else "."))
-    print("Commands run in that folder use its agent/, feature/ and conf/. Next, there: signalkit train")
+    print(
+        f"Wrote {written} files in {folder.resolve()}" + (f", and kept {kept} that already existed." if kept else ".")
+    )
+    print("Commands run in that folder use its agent/, feature/ and conf/. Next, go there and run: signalkit train")

@@ -17,15 +17,26 @@ class Objective(enum.StrEnum):
 def tune(
     space: Annotated[str, typer.Argument(help="A name in conf/spaces, or a YAML file like those.")],
     start: Annotated[
-        str | None, typer.Option(metavar="NAME|FILE", help="The recipe or baseline to start from, if not the space's.")
+        str | None,
+        typer.Option(
+            metavar="NAME|FILE", help="The recipe or baseline to start from, instead of the one in the space."
+        ),
     ] = None,
     suite: Annotated[
         str | None, typer.Option(metavar="NAME|FILE", help="The scenarios to tune on.  [default: training]")
     ] = None,
     scenario: Scenarios = None,
     signal: Signal = None,
-    objective: Annotated[Objective | None, typer.Option(help="What to improve; `scores` is the two's mean.")] = None,
-    trials: Annotated[int | None, typer.Option(metavar="N", help="Trials in all, finished ones included.")] = None,
+    objective: Annotated[
+        Objective | None,
+        typer.Option(
+            help="What to improve. `scores` is the mean of both scores.  "
+            "[default: the recipe's; platform for a baseline]"
+        ),
+    ] = None,
+    trials: Annotated[
+        int | None, typer.Option(metavar="N", help="The total number of trials, including finished ones.")
+    ] = None,
     games: Annotated[int | None, typer.Option(metavar="N", help="Games of each scenario for a trial.")] = None,
     confirm_games: Annotated[
         int | None, typer.Option(metavar="N", help="Fresh games of each scenario for the winner.")

@@ -5,7 +5,7 @@ from statistics import fmean
 from typing import Any
 
 from signalkit.errors import import_extra
-from signalkit.tuning.journal import Journal
+from signalkit.tuning.journal import Journal, Trial
 from signalkit.tuning.space import Parameter, Space
 from signalkit.tuning.subjects import Changes
 
@@ -32,17 +32,7 @@ class Round:
                 pruner=optuna.pruners.WilcoxonPruner(p_threshold=PRUNE_BELOW),
             )
         for trial in journal.trials:
-            gains, point = journal.gains(trial.values), self._to_point(start | trial.changes)
-            complete = trial.state == "complete"
-            study.add_trial(
-                optuna.trial.create_trial(
-                    state=optuna.trial.TrialState["COMPLETE" if complete else "PRUNED"],  # a failure counts as poor
-                    value=fmean(gains) if complete else None,
-                    params=point,
-                    distributions={key: self._distributions[key] for key in point},
-                    intermediate_values=dict(enumerate(gains)),
-                )
-            )
+            study.add_trial(self._to_optuna(trial, start))
         self._asked = [study.ask(self._distributions) for _ in range(count)]
         self._reported = [0] * count
         self.changes = [self._from_point(trial.params) for trial in self._asked]
@@ -54,6 +44,21 @@ class Round:
         self._reported[index] = len(values)
         with warnings.catch_warnings(action="ignore"):  # scipy's, about small samples and ties
             return bool(self._asked[index].should_prune())
+
+    def _to_optuna(self, trial: Trial, start: Changes) -> Any:
+        """A trial that Wilcoxon's test stopped is told as complete, with its mean so far, as Optuna's manual advises.
+
+        Told as pruned, it would be ranked by its last game alone. A trial with no games ranks below all that have
+        some: first by how long it trained, and last if it failed.
+        """
+        gains, point = self._journal.gains(trial.values), self._to_point(start | trial.changes)
+        return self._optuna.trial.create_trial(
+            state=self._optuna.trial.TrialState["COMPLETE" if gains else "PRUNED"],
+            value=fmean(gains) if gains else None,
+            params=point,
+            distributions={key: self._distributions[key] for key in point},
+            intermediate_values=dict(enumerate(gains or trial.curve)),
+        )
 
     def _distribution(self, parameter: Parameter) -> Any:
         kinds = self._optuna.distributions

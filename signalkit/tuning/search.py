@@ -15,6 +15,7 @@ from signalkit import project, seeds
 from signalkit.arena.metrics import Result, load_score_weights
 from signalkit.arena.scenario import Scenario
 from signalkit.errors import UserError
+from signalkit.files import FileInUseError
 from signalkit.leaderboard.games import Fixture, play_games
 from signalkit.leaderboard.store import game_keys
 from signalkit.tuning.journal import Confirmation, Journal, Trial, read_journal
@@ -25,7 +26,7 @@ from signalkit.tuning.subjects import Candidate, Changes, Subject
 STAGES = 4  # a trial may be pruned after each quarter of its games
 MOST_FAILURES = 3  # in a row
 SEEDS_EACH = len(seeds.TUNING) // MOST_SEEDS // 2
-TIMEOUT_DELAY = 3600.0  # the trip delay of a game that timed out, whose own would flatter it
+TIMEOUT_DELAY = 3600.0  # the trip delay of a game that timed out, since its own would look too good
 
 
 class Search:
@@ -42,8 +43,8 @@ class Search:
         self.games, self.fresh_games = self._deal(space.games, 0), self._deal(space.confirm_games, 1)
         self._weights = load_score_weights()
         # Named after all that decides its results: the same command resumes it, and any change begins another.
-        settled = space.model_dump_json(include={"parameters", "objective"})
-        identity = repr([subject.digest, settled, game_keys(self.games), self._weights]).encode()
+        settled = space.model_dump_json(include={"parameters"})
+        identity = repr([subject.digest, subject.objective, settled, game_keys(self.games), self._weights]).encode()
         self.folder = project.RUNS / "tuning" / f"{path.stem}-{hashlib.sha256(identity).hexdigest()[:8]}"
         self._file = self.folder / "trials.json"
         self.journal = Journal()
@@ -74,7 +75,7 @@ class Search:
             if all(trial.state == "failed" for trial in trials[-MOST_FAILURES:]):
                 what = f"{MOST_FAILURES} trials in a row" if done else "the starting point"
                 raise UserError(f"{what} failed: {trials[-1].error}")
-            self.journal.save(self._file)
+            self._save()
             for number in range(done, len(trials)):
                 on_trial(number)
 
@@ -89,8 +90,12 @@ class Search:
             if error := winner.error or start.error:
                 raise UserError(f"confirming trial {best} failed: {error}")
             self.journal.confirmation = Confirmation(trial=best, values=winner.values, start_values=start.values)
-            self.journal.save(self._file)
+            self._save()
         return self.journal.confirmation
+
+    def _save(self) -> None:
+        with contextlib.suppress(FileInUseError):  # the next save writes these trials too
+            self.journal.save(self._file)
 
     def _try(
         self, changes: list[Changes], games: list[Fixture], seed: int, executor: Executor, judge: Round | None = None
@@ -112,10 +117,10 @@ class Search:
         return [_trial(*each, len(games)) for each in zip(changes, candidates, values, errors, strict=True)]
 
     def _value(self, result: Result) -> float:
-        if self.space.objective == "trip-delay":
+        if self.subject.objective == "trip-delay":
             return -(TIMEOUT_DELAY if result.timed_out or result.trip_delay is None else result.trip_delay)
         score, platform = result.score(self._weights), result.platform_score
-        return {"scores": (score + platform) / 2, "score": score, "platform": platform}[self.space.objective]
+        return {"scores": (score + platform) / 2, "score": score, "platform": platform}[self.subject.objective]
 
 
 def _trial(changes: Changes, candidate: Candidate, values: list[float], error: str | None, games: int) -> Trial:

@@ -7,6 +7,7 @@ from statistics import fmean
 
 import yaml
 
+from signalkit import project
 from signalkit.arena.selection import select_scenarios
 from signalkit.errors import import_extra
 from signalkit.leaderboard.statistics import paired_difference
@@ -46,14 +47,16 @@ def tune(
     check_outputs(("--out", out, kind))
     at_once = at_once or (1 if space.baseline else cores or core_count())
     with open_executor(cores, cluster) as executor, search.opened():
-        say(f"Tuning {subject.name} on {TITLES[space.objective]}: {space.trials} trials of {len(search.games)} games.")
+        say(
+            f"Tuning {subject.name} on {TITLES[subject.objective]}: {space.trials} trials of {len(search.games)} games."
+        )
         done = len(search.journal.trials)
         say(f"Resuming {search.folder} after {done} trials." if done else f"Trials are kept in {search.folder}.")
         try:
             search.run(executor, at_once, lambda number: say(_describe(search, number)))
             confirmation = search.confirm(executor)
         except KeyboardInterrupt:
-            say("\nStopped. The same command goes on from the last finished trial.")
+            say("\nStopped. Run the same command to continue from the last finished trial.")
             raise
         _write_winner(search, confirmation, out, kind)
 
@@ -79,10 +82,12 @@ def _write_winner(search: Search, confirmation: Confirmation | None, out: Path, 
     verdict = "No trial beat the starting point, so its settings are kept."
     if confirmation:
         gain = paired_difference(confirmation.values, confirmation.start_values)
-        verdict = f"On {gain.count} fresh games, trial {confirmation.trial} gained {gain:+.1f} on the starting point: "
+        verdict = (
+            f"On {gain.count} fresh games, trial {confirmation.trial} gained {gain:+.1f} over the starting point: "
+        )
         if gain.mean > 0:
             changes = trials[confirmation.trial].changes
-            verdict += "confirmed." if gain.clear_of_zero else "ahead, but too close to call."
+            verdict += "confirmed." if gain.clear_of_zero else "better, but this may be luck."
         else:
             verdict += "not confirmed, so the starting point's settings are kept."
     states = Counter(trial.state for trial in trials)
@@ -94,5 +99,5 @@ def _write_winner(search: Search, confirmation: Confirmation | None, out: Path, 
     say(f"\n{size}\n{verdict}")
     for key, value in changes.items():
         say(f"  {key}: {search.start[key]} -> {value}")
-    command = "evaluate_local.py" if search.space.baseline else "train.py --recipe"
-    say(f'Wrote {out}. Try it with: python {command} "{out}"')
+    command = project.command("evaluate") if search.space.baseline else f"{project.command('train')} --recipe"
+    say(f'Wrote {out}. Try it with: {command} "{out}"')

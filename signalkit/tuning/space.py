@@ -9,6 +9,7 @@ from signalkit import project
 from signalkit.files import Settings, read_settings, validate
 
 MOST_SEEDS = 400
+Objective = Literal["platform", "score", "scores", "trip-delay"]
 
 
 class Parameter(Settings):
@@ -49,7 +50,7 @@ class Space(Settings):
     baseline: str | None = None
     recipe: str | None = None
     parameters: dict[str, Annotated[Parameter, BeforeValidator(_list_is_choices)]] = Field(min_length=1)
-    objective: Literal["scores", "score", "platform", "trip-delay"] = "scores"
+    objective: Objective | None = None  # by default the recipe's, or `platform` for a baseline
     trials: int = Field(40, ge=2, le=10_000)  # the starting point is the first
     games: int = Field(4, ge=1, le=1000)  # of each scenario, for each trial
     confirm_games: int = Field(8, ge=2, le=1000)

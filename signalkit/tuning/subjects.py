@@ -20,7 +20,7 @@ from signalkit.training.recipe import Recipe, load_recipe
 from signalkit.training.run import create_run
 from signalkit.training.source import Source, copy_source
 from signalkit.training.trainer import Progress, train
-from signalkit.tuning.space import Space
+from signalkit.tuning.space import Objective, Space
 
 Changes = dict[str, Any]  # by dotted key
 CURVES_BEFORE_PRUNING = 3
@@ -37,6 +37,7 @@ class Subject(Protocol):
     digest: str  # of the starting point's code and settings
     suite: str  # the default
     purpose: Purpose
+    objective: Objective
 
     def settings(self, changes: Changes, source: object) -> dict[str, Any]:
         """The checked content of a file that holds the starting point with these changes."""
@@ -48,15 +49,17 @@ class Subject(Protocol):
 
 
 def load_subject(space: Space) -> Subject:
-    return BaselineSubject(space.baseline) if space.baseline else RecipeSubject(space)
+    return BaselineSubject(space) if space.baseline else RecipeSubject(space)
 
 
 class BaselineSubject:
     suite = "training"
     purpose: Purpose = "tuning"
 
-    def __init__(self, start: str) -> None:
-        self._start = load_baseline(start)
+    def __init__(self, space: Space) -> None:
+        assert space.baseline
+        self._start = load_baseline(space.baseline)
+        self.objective: Objective = space.objective or "platform"
         self.name, self.digest = self._start.name, self._start.digest
 
     def settings(self, changes: Changes, source: object) -> dict[str, Any]:
@@ -78,6 +81,7 @@ class RecipeSubject:
         assert space.recipe
         selection = {"training": {"select_on": "trip_delay"}} if space.objective == "trip-delay" else {}
         self._start, self._games = load_recipe(space.recipe, selection), space.training_games
+        self.objective: Objective = space.objective or "scores"
         self._source = copy_source()
         self.name, self.suite = Path(space.recipe).stem, self._start.training.suite
         described = f"{Package(self._source).digest}/{self._games}/{self._start.model_dump_json()}"
