@@ -18,9 +18,7 @@ def tune(
     space: Annotated[str, typer.Argument(help="A name in conf/spaces, or a YAML file like those.")],
     start: Annotated[
         str | None,
-        typer.Option(
-            metavar="NAME|FILE", help="The recipe or baseline to start from, instead of the one in the space."
-        ),
+        typer.Option(metavar="NAME|FILE", help="Start from this recipe or baseline instead."),
     ] = None,
     suite: Annotated[
         str | None, typer.Option(metavar="NAME|FILE", help="The scenarios to tune on.  [default: training]")

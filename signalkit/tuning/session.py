@@ -46,10 +46,9 @@ def tune(
     out, kind = out or search.folder / f"{subject.name}-tuned.yaml", TUNED_BASELINE if space.baseline else TUNED_RECIPE
     check_outputs(("--out", out, kind))
     at_once = at_once or (1 if space.baseline else cores or core_count())
+    games = len(search.games)
     with open_executor(cores, cluster) as executor, search.opened():
-        say(
-            f"Tuning {subject.name} on {TITLES[subject.objective]}: {space.trials} trials of {len(search.games)} games."
-        )
+        say(f"Tuning {subject.name} on {TITLES[subject.objective]}: {space.trials} trials of {games} games.")
         done = len(search.journal.trials)
         say(f"Resuming {search.folder} after {done} trials." if done else f"Trials are kept in {search.folder}.")
         try:
