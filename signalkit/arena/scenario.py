@@ -1,10 +1,12 @@
 """What a scenario file may say, and how scenarios and suites are loaded."""
 
 import hashlib
+import math
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, TypeAdapter, ValidationError, model_validator
+from pydantic_core import PydanticCustomError
 
 from signalkit import project
 from signalkit.errors import UserError
@@ -26,7 +28,8 @@ SecondsToDraw = Annotated[list[Annotated[float, Field(ge=0, le=60)]], Field(min_
 def _within(least: float, most: float) -> AfterValidator:
     def check(span: tuple[float, float]) -> tuple[float, float]:
         if not least <= span[0] <= span[1] <= most:
-            raise ValueError(f"must be a number or [low, high], from {least:g} to {most:g}")
+            reason = f"must be a number or [low, high], from {least:g} to {most:g}"
+            raise PydanticCustomError("out_of_range", reason, {"ge": least, "le": most})
         return span
 
     return AfterValidator(check)
@@ -219,6 +222,20 @@ class Scenario(Settings):
     def changed(self, changes: dict[str, Any], source: object = "scenario", beside: Path = Path()) -> "Scenario":
         scenario = _resolve(merge(self.model_dump(), changes, _WHOLE), source, beside)
         return _inspected(scenario, changes, source, beside) if "network" in changes else scenario
+
+
+def limits(key: str) -> tuple[float, float]:
+    """The least and the most that a setting such as "drivers.braking" may be, as its validation reports them."""
+    table, name = key.split(".")
+    settings: Any = Scenario.model_fields[table].annotation
+    setting: TypeAdapter[Any] = TypeAdapter(settings.model_fields[name].rebuild_annotation())
+    found = {"ge": -math.inf, "le": math.inf}
+    for extreme in (-(10**9), 10**9):
+        try:
+            setting.validate_python(extreme)
+        except ValidationError as error:
+            found |= error.errors()[0]["ctx"]
+    return found["ge"], found["le"]
 
 
 _WHOLE = ("split", "mix", "junction")
