@@ -9,10 +9,16 @@ from signalkit.arena.scenario import Scenario
 
 
 class Env:
-    def __init__(self, games: Iterable[tuple[Scenario, int]], gridlock: tuple[int, int] | None = None) -> None:
-        """Each reset starts the next (scenario, seed). `gridlock` replaces the timeout's (standing, steps)."""
+    def __init__(
+        self, games: Iterable[tuple[Scenario, int]], gridlock: tuple[int, int] | None = None, trips: bool = False
+    ) -> None:
+        """Each reset starts the next (scenario, seed). `gridlock` replaces the timeout's (standing, steps).
+
+        With `trips`, `game.finish()` also gives the trip delay.
+        """
         self._games = iter(games)
         self._gridlock = gridlock
+        self._trips = trips
         self.game: Game | None = None
 
     def reset(self, usr_conf: dict[str, Any] | None = None) -> Record:
@@ -20,7 +26,7 @@ class Env:
         scenario, seed = next(self._games)
         if usr_conf:
             scenario = scenario.changed({"env_conf": usr_conf.get("env_conf", usr_conf)}, "usr_conf")
-        self.game = Game(scenario, seed, trips=False)
+        self.game = Game(scenario, seed, trips=self._trips)
         self.game.stage.timeout = self._gridlock or self.game.stage.timeout
         return self._env_obs(self.game)
 

@@ -6,7 +6,7 @@ from typing import Any
 from signalkit.arena.demand import KINDS
 from signalkit.arena.signal import Signal
 from signalkit.arena.site import GREEN, Lane, Stage
-from signalkit.arena.traffic import STANDING, Traffic
+from signalkit.arena.traffic import STANDING, Traffic, unwrapped
 
 Record = dict[str, Any]
 FRAMES_PER_STEP = 10
@@ -15,23 +15,27 @@ JAM_SPACING = 7.5  # m of lane for each standing car
 
 class Frames:
     def __init__(self, simulation: Any, stage: Stage, traffic: Traffic, signal: Signal) -> None:
-        self._simulation, self._stage, self._traffic, self._signal = simulation, stage, traffic, signal
+        self._stage, self._traffic, self._signal = stage, traffic, signal
+        ask = simulation.vehicle
+        self._getters = list(
+            map(unwrapped, (ask.getLaneID, ask.getSpeed, ask.getPosition, ask.getAngle, ask.getAcceleration))
+        )
         by_id = {lane.id: lane for lane in stage.site.lanes.values()}
         self._entries = [by_id[lane] for lane in stage.site.junction.lanes]
         self._exits = [lane for lane in stage.site.lanes.values() if lane.role == "exit"]
         self._listed = self._entries + self._exits
+        self._empty_lanes = {
+            lane.id: {"lane_id": lane.id, "v_count": 0, "congestion": 0.0, "queue_length": 0.0} for lane in self._listed
+        }
         self._lights = functools.cache(self._lights_for)
 
     def frame_state(self, step: int) -> Record:
         signal = self._signal
-        vehicles, standing = self._vehicles()
-        counts = dict.fromkeys(standing, 0)
-        for vehicle in vehicles:
-            counts[vehicle["lane"]] = counts.get(vehicle["lane"], 0) + 1
+        lanes = {lane_id: empty.copy() for lane_id, empty in self._empty_lanes.items()}
         return {
             "frame_no": 1 + step * FRAMES_PER_STEP,
             "frame_time": round(step * self._stage.step_seconds * 1000),
-            "vehicles": vehicles,
+            "vehicles": self._vehicles(lanes),
             "phases": [
                 {
                     "s_id": 0,
@@ -41,35 +45,32 @@ class Frames:
                     "lights": self._lights(signal.state),
                 }
             ],
-            "lanes": [
-                {
-                    "lane_id": lane.id,
-                    "v_count": counts[lane.id],
-                    "congestion": min(1.0, counts[lane.id] * JAM_SPACING / lane.length),
-                    "queue_length": standing[lane.id],
-                }
-                for lane in self._listed
-            ],
+            "lanes": list(lanes.values()),
         }
 
-    def _vehicles(self) -> tuple[list[Record], dict[int, float]]:
-        ask, traffic, site = self._simulation.vehicle, self._traffic, self._stage.site
-        along, position, angle_of, acceleration = traffic.along, ask.getPosition, ask.getAngle, ask.getAcceleration
+    def _vehicles(self, lanes: dict[int, Record]) -> list[Record]:
+        """Also counts each vehicle in its lane's record. Training calls this at every step, so names are local."""
+        traffic, site, sight = self._traffic, self._stage.site, self._stage.sight
+        along, (lane_of, speed_of, position, angle_of, acceleration) = traffic.along, self._getters
         whole: Any = float.__trunc__ if self._stage.cut_integers else float.__round__
         centre_x, centre_y = site.centre
-        approaching = {vehicle.name for vehicle in traffic.approaching}
-        records, standing = [], {lane.id: 0.0 for lane in self._listed}
+        find_approaching = {vehicle.name: vehicle for vehicle in traffic.approaching}.get
+        records = []
         for name in traffic.in_view():
-            if name in approaching:
-                vehicle = traffic.seen[name]
+            if vehicle := find_approaching(name):
                 lane, speed, target = vehicle.lane, vehicle.speed, 0
-                if lane.end - along(name) > self._stage.sight:
-                    continue
             else:
-                lane, speed, target = site.lanes[ask.getLaneID(name)], ask.getSpeed(name), -1
+                lane, speed, target = site.lanes[lane_of(name)], speed_of(name), -1
                 vehicle = traffic.seen.get(name) or traffic.admit(name, lane)
-            if speed <= STANDING and lane.id in standing:
-                standing[lane.id] += 1
+            distance = lane.end - along(name)
+            if distance > sight and target == 0:
+                continue
+            if counted := lanes.get(lane.id):
+                count = counted["v_count"] = counted["v_count"] + 1
+                congestion = count * JAM_SPACING / lane.length
+                counted["congestion"] = congestion if congestion < 1 else 1.0
+                if speed <= STANDING:
+                    counted["queue_length"] += 1
             x, y = position(name)
             angle = whole(angle_of(name))
             records.append(
@@ -80,7 +81,7 @@ class Frames:
                     "lane": lane.id,
                     "junction": 0 if lane.role == "inside" else -1,
                     "target_junction": target,
-                    "position_in_lane": {"x": 0, "y": whole(lane.end - along(name))},
+                    "position_in_lane": {"x": 0, "y": whole(distance)},
                     "speed": whole(speed),
                     "accel": whole(acceleration(name)),
                     "angle": angle,
@@ -91,7 +92,7 @@ class Frames:
                     "waiting_time": vehicle.wait,
                 }
             )
-        return records, standing
+        return records
 
     def _lights_for(self, state: str) -> list[Record]:
         """One light for each arm."""

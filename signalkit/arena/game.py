@@ -1,7 +1,6 @@
 """One game: SUMO, the signal and the scoring, a step at a time."""
 
 import contextlib
-import dataclasses
 import numbers
 import tempfile
 from collections.abc import Callable, Sequence
@@ -13,7 +12,7 @@ from signalkit.arena.approaches import ApproachTraffic
 from signalkit.arena.conditions import Conditions
 from signalkit.arena.crossroads import site_of, stage_crossroads
 from signalkit.arena.frames import Frames, Record
-from signalkit.arena.metrics import Result, mean_trip_delay
+from signalkit.arena.metrics import Result, mean_trip_delay, platform_score
 from signalkit.arena.network import site_at, stage_network
 from signalkit.arena.scenario import Scenario
 from signalkit.arena.signal import Signal
@@ -79,7 +78,9 @@ class Game:
 
     def observe(self) -> tuple[Record, Record]:
         """The platform's `observation` and `extra_info`."""
-        frame_state, so_far = self.frames.frame_state(self.steps), self._so_far()
+        frame_state, short_switches = self.frames.frame_state(self.steps), self.signal.short_switches
+        steps = self.steps or 1
+        delay, queue, wait = self._delay / steps, self._queue / steps, self._wait / steps
         observation: Record = {"frame_state": frame_state, "legal_action": [int(self.signal.gate)]}
         if self._shows_backlog:
             observation["backlog"] = self.traffic.backlog()
@@ -87,11 +88,11 @@ class Game:
             "init_state": self.frames.init_state,
             "frame_state": frame_state,
             "score_info": {
-                "score": so_far.platform_score,
-                "avg_junction_delay": so_far.delay,
-                "avg_junction_queue_length": so_far.queue,
-                "avg_junction_waiting_time": so_far.wait,
-                "avg_phase_change_punish_cnt": float(so_far.short_switches),
+                "score": 0.0 if self.timed_out else platform_score(delay, queue, wait, short_switches),
+                "avg_junction_delay": delay,
+                "avg_junction_queue_length": queue,
+                "avg_junction_waiting_time": wait,
+                "avg_phase_change_punish_cnt": float(short_switches),
             },
             "result_code": 0,
             "result_message": "",
@@ -140,7 +141,11 @@ class Game:
                 return int(phase), int(duration)
         raise IllegalAction(f"at a gate the action is [0, phase 0-{phases - 1}, seconds] in whole numbers: {action!r}")
 
-    def _so_far(self) -> Result:
+    def finish(self) -> Result:
+        self._running.close()  # SUMO writes unfinished trips as it closes
+        waits = [vehicle.wait for vehicle in self.traffic.seen.values() if vehicle.status != CRASHED]
+        off_road = sum(vehicle.off_road for vehicle in self.traffic.gave_up)
+        trip_delay = mean_trip_delay(self._tripinfo, off_road) if self._tripinfo else None
         steps = self.steps or 1
         return Result(
             queue=self._queue / steps,
@@ -151,14 +156,9 @@ class Game:
             timed_out=self.timed_out,
             steps=self.steps,
             backlog=self._backlog / steps,
+            longest_wait=max(waits, default=0.0),
+            trip_delay=trip_delay,
         )
-
-    def finish(self) -> Result:
-        self._running.close()  # SUMO writes unfinished trips as it closes
-        waits = [vehicle.wait for vehicle in self.traffic.seen.values() if vehicle.status != CRASHED]
-        off_road = sum(vehicle.off_road for vehicle in self.traffic.gave_up)
-        trip_delay = mean_trip_delay(self._tripinfo, off_road) if self._tripinfo else None
-        return dataclasses.replace(self._so_far(), longest_wait=max(waits, default=0.0), trip_delay=trip_delay)
 
 
 def play(
@@ -168,10 +168,11 @@ def play(
     *,
     every_step: bool = False,
     watch: Callable[[Game], None] | None = None,
+    trips: bool = True,
     gui: bool = False,
 ) -> Result:
     """The player is asked at gates, or at `every_step`. `watch` sees the game after each step."""
-    with Game(scenario, seed, gui=gui) as game:
+    with Game(scenario, seed, trips=trips, gui=gui) as game:
         while not game.over:
             game.step(player(*game.observe()) if every_step or game.signal.gate else None)
             if watch:

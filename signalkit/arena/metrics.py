@@ -26,6 +26,14 @@ def load_score_weights() -> ScoreWeights:
     return validate(ScoreWeights, read_settings(path), path)
 
 
+def marks(term: str, value: float) -> float:
+    return 1000 * (1 / (1 + value / HALF_MARKS_AT[term]))
+
+
+def platform_score(delay: float, queue: float, wait: float, short_switches: int) -> float:
+    return marks("delay", delay) + marks("queue", queue) + marks("wait", wait) - SHORT_SWITCH_COST * short_switches
+
+
 @dataclass(frozen=True)
 class Result:
     """`queue`, `delay`, `wait`, `speed` and `backlog` are means over the game's steps."""
@@ -43,14 +51,14 @@ class Result:
 
     def marks(self, term: str) -> float:
         """Out of 1000, for delay, queue, wait or speed."""
-        return 1000 * (self.speed if term == "speed" else 1 / (1 + getattr(self, term) / HALF_MARKS_AT[term]))
+        return 1000 * self.speed if term == "speed" else marks(term, getattr(self, term))
 
     def score(self, weights: ScoreWeights) -> float:
         return 0.0 if self.timed_out else sum(weight * self.marks(term) for term, weight in weights)
 
     @property
     def platform_score(self) -> float:
-        return 0.0 if self.timed_out else sum(map(self.marks, HALF_MARKS_AT)) - SHORT_SWITCH_COST * self.short_switches
+        return 0.0 if self.timed_out else platform_score(self.delay, self.queue, self.wait, self.short_switches)
 
 
 def mean_trip_delay(tripinfo: Path, off_road: float = 0.0) -> float:

@@ -1,5 +1,6 @@
 """Following each vehicle along the entry lanes. SUMO's own counters forget, so waits and delays are kept here."""
 
+import sys
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +10,11 @@ from signalkit.arena.site import Lane, Stage
 STANDING = 0.1  # m/s
 NORMAL, CRASHED, BREAKS_RULES = 0, 1, 2
 CONFIG_IDS = {kind.sumo_class: number for number, kind in enumerate(KINDS.values(), start=1)}
+
+
+def unwrapped(getter: Any) -> Any:
+    """The compiled function behind a getter of libsumo's, which saves one Python call. traci's stay as they are."""
+    return getattr(sys.modules.get("libsumo._libsumo"), getter.__qualname__.replace(".", "_"), getter)
 
 
 @dataclass(slots=True)
@@ -32,9 +38,12 @@ class Traffic:
         self._simulation = simulation
         self._step_seconds = stage.step_seconds
         self._entries = [lane for lane in stage.site.lanes.values() if lane.role == "entry"]
-        self._on_lane = simulation.lane.getLastStepVehicleIDs
+        self._on_lane = unwrapped(simulation.lane.getLastStepVehicleIDs)
+        self._speed_of = unwrapped(simulation.vehicle.getSpeed)
+        self._pending = unwrapped(simulation.simulation.getPendingVehicles)
+        self._has_wrecks = bool(stage.removals)
         self.in_view = simulation.vehicle.getIDList  # the vehicles that a frame lists
-        self.along = simulation.vehicle.getLanePosition
+        self.along = unwrapped(simulation.vehicle.getLanePosition)
         self.seen: dict[str, Vehicle] = {}
         self.approaching: list[Vehicle] = []
         self.gave_up: list[Vehicle] = []
@@ -56,12 +65,11 @@ class Traffic:
 
     def update(self) -> None:
         # This loop runs for every vehicle at every step, so it keeps to local names and one question to SUMO.
-        on_lane, speed_of = self._on_lane, self._simulation.vehicle.getSpeed
+        on_lane, speed_of = self._on_lane, self._speed_of
         find, seconds = self.seen.get, self._step_seconds
         approaching = self.approaching = []
         queue, delay, wait, relative_speed = 0, 0.0, 0.0, 0.0
         for lane in self._entries:
-            limit = lane.speed_limit
             for name in on_lane(lane.name):
                 vehicle = find(name)
                 if vehicle is None:
@@ -78,7 +86,7 @@ class Traffic:
                         queue += 1
                     delay += vehicle.delay
                     wait += vehicle.wait
-                relative_speed += speed / limit if speed < limit else 1.0
+                relative_speed += speed / lane.speed_limit if speed < lane.speed_limit else 1.0
                 approaching.append(vehicle)
         count = len(approaching)
         self.queue = queue
@@ -98,8 +106,9 @@ class Traffic:
 
     def backlog(self) -> int:
         """Vehicles that are due but have no room to appear, and those that gave up."""
-        pending = self._simulation.simulation.getPendingVehicles()
-        return sum(not name.startswith(WRECK) for name in pending) + len(self.gave_up)
+        pending = self._pending()
+        wrecks = sum(name.startswith(WRECK) for name in pending) if self._has_wrecks else 0
+        return len(pending) - wrecks + len(self.gave_up)
 
     def standing(self) -> int:
         """On the entry lanes, wrecks aside."""
