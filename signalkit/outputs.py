@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from signalkit.errors import UserError
-from signalkit.files.writing import FileInUseError, retry_while_in_use, write_atomically
+from signalkit.files.writing import FileInUseError, remove_file, retry_while_in_use, temporary_name, write_atomically
 
 Recogniser = Callable[[Path], bool]
 HEAD_BYTES = 1 << 16
@@ -133,15 +133,22 @@ def check_outputs(*outputs: tuple[str, Path | None, Kind], inputs: Iterable[Path
 
 def _may_replace(path: Path, kind: Kind) -> bool:
     """An empty file has nothing to lose, and scripts often make one to reserve a name."""
-    return not path.exists() or (path.is_file() and (path.stat().st_size == 0 or kind.recognises(path)))
+    if not path.is_file():
+        return not path.exists()
+    return path.stat().st_size == 0 or retry_while_in_use(path, lambda: kind.recognises(path))
 
 
 def _check_writable(option: str, path: Path) -> None:
-    folder = next(parent for parent in path.resolve().parents if parent.exists())
-    if not folder.is_dir():
+    """Makes a temporary file, since on Windows nothing else shows whether a folder and a name can be used."""
+    folder = next((parent for parent in path.resolve().parents if parent.exists()), path.parent)
+    if folder.is_file():
         raise UserError(f"{option} {path}: {folder} is a file, not a folder")
-    if not os.access(folder, os.W_OK):
-        raise UserError(f"{option} {path}: you may not write in {folder}. Choose another folder")
+    probe = temporary_name(folder / path.name)
+    try:
+        probe.touch()
+    except OSError as error:
+        raise UserError(f"{option} {path}: cannot write this file ({error.strerror}). Choose another name") from None
+    remove_file(probe)
     if path.exists():
         retry_while_in_use(path, lambda: path.open("r+b").close())
 
@@ -153,7 +160,7 @@ def write_output(path: Path, kind: Kind, content: bytes | str) -> Path:
             write_atomically(path.resolve() if path.is_symlink() else path, content)
             return path
         reason = f"it is not {kind.name}"
-    except (FileInUseError, PermissionError):
+    except FileInUseError:
         reason = "it is open in another program"
     names = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
     free = next(name for name in names if not os.path.lexists(name))

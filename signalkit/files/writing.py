@@ -6,9 +6,11 @@ import time
 import uuid
 from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 from signalkit.errors import UserError
 
+T = TypeVar("T")
 RETRY_DELAYS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8)  # seconds
 
 
@@ -20,14 +22,13 @@ class FolderGoneError(UserError):
     """The folder was moved, renamed or deleted while the command was running."""
 
 
-def retry_while_in_use(path: Path, action: Callable[[], object]) -> None:
+def retry_while_in_use(path: Path, action: Callable[[], T]) -> T:
     """Waits briefly, since a virus scanner or a sync program soon closes the file."""
     for delay in (0, *RETRY_DELAYS):
         time.sleep(delay)
         with contextlib.suppress(PermissionError):
-            action()
-            return
-    raise FileInUseError(f"cannot change {path}: it is open in another program, or it is read-only")
+            return action()
+    raise FileInUseError(f"cannot change {path}: it is open in another program (close it there), or it is read-only")
 
 
 def remove_file(path: Path) -> None:
@@ -35,11 +36,15 @@ def remove_file(path: Path) -> None:
     retry_while_in_use(path, lambda: path.unlink(missing_ok=True))
 
 
+def temporary_name(path: Path) -> Path:
+    return path.with_name(f".{path.name[:40]}.{uuid.uuid4().hex[:8]}.partial")
+
+
 def write_atomically(path: Path, content: bytes | str, *, make_folders: bool = True) -> None:
     """Afterwards `path` holds either what it held before or all of `content`."""
     if blocking := next((parent for parent in path.parents if parent.is_file()), None):
         raise UserError(f"cannot write {path}: {blocking} is a file, not a folder")
-    partial = path.with_name(f".{path.name[:40]}.{uuid.uuid4().hex[:8]}.partial")
+    partial = temporary_name(path)
     try:
         if make_folders:
             path.parent.mkdir(parents=True, exist_ok=True)
