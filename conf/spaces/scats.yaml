@@ -1,12 +1,12 @@
 # Run with --suite two-phase. td-plan, scats and webster-two-phase get the same trials and games.
 baseline: scats
-trials: 30
-games: 2
-confirm_games: 3
+trials: 60
+games: 4
+confirm_games: 10
 parameters:
-  saturation_flow: {low: 1100, high: 2400}
+  saturation_flow: {low: 900, high: 2600}
   memory: {low: 30, high: 600, whole: true, log: true}
   least_split: {low: 0.25, high: 0.45}
   most_split: {low: 0.55, high: 0.75}
-  cycle_step: {low: 1, high: 8, whole: true}
+  cycle_step: {low: 1, high: 14, whole: true}
   min_cycle: {low: 26, high: 50, whole: true}

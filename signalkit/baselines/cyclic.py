@@ -16,6 +16,32 @@ from signalkit.files import Settings
 COUNT_EVERY = 6  # s; a longer green is asked for in parts, so that few vehicles pass uncounted
 
 
+class ArrivalCounter:
+    """Counts each vehicle once, when it first comes into sight, however long it then waits."""
+
+    def __init__(self, memory: float) -> None:
+        self._memory = memory
+        self._looks: deque[tuple[float, set[int]]] = deque()  # each frame's time, and the vehicles new in it
+        self._in_sight: set[int] = set()
+        self._lanes: dict[int, int] = {}  # each vehicle's latest lane, since it may change lanes to turn
+
+    def update(self, frame: Record) -> None:
+        now = frame["frame_time"] / 1000
+        lanes = {each["v_id"]: each["lane"] for each in frame["vehicles"] if each["target_junction"] != -1}
+        self._looks.append((now, lanes.keys() - self._in_sight - self._lanes.keys()))
+        self._in_sight = set(lanes)
+        while len(self._looks) > 2 and self._looks[1][0] <= now - self._memory:
+            self._looks.popleft()
+        self._lanes |= lanes
+        self._lanes = {vehicle: self._lanes[vehicle] for _, new in self._looks for vehicle in new}
+
+    def flows(self) -> dict[int, float]:
+        """Vehicles an hour on each lane that had any, over about the last `memory` seconds."""
+        (start, _), *later = self._looks  # the first frame's vehicles arrived before its time
+        counts = Counter(self._lanes[vehicle] for _, new in later for vehicle in new)
+        return {lane: count * 3600 / (later[-1][0] - start) for lane, count in counts.items()}
+
+
 class Cyclic(Controller):
     class Options(Settings):
         saturation_flow: float = Field(ge=100, le=10_000)
@@ -23,26 +49,20 @@ class Cyclic(Controller):
 
     def __init__(self, options: Any, junction: Junction, seed: int) -> None:
         super().__init__(options, junction, seed)
-        self._counted: dict[int, tuple[float, int]] = {}  # vehicle: when it was last seen approaching, and where
+        self.arrivals = ArrivalCounter(options.memory)
         self._coming: deque[tuple[int, int]] = deque()
 
     def decide(self, frame: Record) -> tuple[int, int]:
-        now = frame["frame_time"] / 1000
-        self._counted.update(
-            (each["v_id"], (now, each["lane"])) for each in frame["vehicles"] if each["target_junction"] != -1
-        )
+        self.arrivals.update(frame)
         if not self._coming:
-            self._plan_cycle(now)
+            self._plan_cycle()
         return self._coming.popleft()
 
-    def _plan_cycle(self, now: float) -> None:
-        options, service = self.options, self.junction.service
-        self._counted = {vehicle: seen for vehicle, seen in self._counted.items() if now - seen[0] <= options.memory}
-        counts = Counter(lane for _, lane in self._counted.values())
-        capacity = options.saturation_flow / 3600 * max(1.0, min(now, options.memory))
+    def _plan_cycle(self) -> None:
+        flows, service = self.arrivals.flows(), self.junction.service
         # A lane that several phases serve divides its load among them.
         loads = [
-            counts[lane] / capacity / (sum(shares) or 1)
+            flows.get(lane, 0) / self.options.saturation_flow / (sum(shares) or 1)
             for lane, *shares in zip(self.junction.lanes, *service, strict=True)
         ]
         ratios = [max(load * share for load, share in zip(loads, row, strict=True)) for row in service]
