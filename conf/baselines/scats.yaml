@@ -1,15 +1,15 @@
 # Written by signalkit tune.
-# 30 trials (16 pruned, 0 failed) played 148 games. On 9 fresh games, trial 14 gained +46.3 ±38.1 on the
+# 60 trials (47 pruned, 0 failed) played 363 games. On 30 fresh games, trial 21 gained +26.0 ±18.0 on the
 # starting point: confirmed.
 controller: scats
-saturation_flow: 1890.0
-memory: 251
-least_split: 0.381
-most_split: 0.623
+saturation_flow: 2460.0
+memory: 85
+least_split: 0.391
+most_split: 0.583
 band:
 - 0.85
 - 0.95
-cycle_step: 8
-min_cycle: 45
+cycle_step: 6
+min_cycle: 39
 max_cycle: 110
 lost_seconds: 5
