@@ -2,6 +2,7 @@ import contextlib
 import json
 import os
 import shutil
+import statistics
 import subprocess
 import sys
 import time
@@ -21,6 +22,7 @@ from signalkit.leaderboard.games import play_games, schedule
 from signalkit.training.recipe import load_recipe
 from signalkit.tuning import session
 from signalkit.tuning.journal import Confirmation, Journal, Trial, read_journal
+from signalkit.tuning.proposing import Round
 from signalkit.tuning.search import Search
 from signalkit.tuning.space import load_space
 from signalkit.tuning.subjects import load_subject, median_curve
@@ -114,6 +116,16 @@ def test_poor_trials_are_stopped_early(finished):
     assert all(len(values) < 8 for values in pruned)
 
 
+def test_a_stopped_trial_guides_the_search_by_its_mean_and_not_by_its_last_game(desk):
+    search = search_of("greens.yaml")
+    trials = [Trial(changes={}, state="complete", values=[0] * 8)]
+    for green in [*range(1, 40)] * 2:  # on average 10 s is best, but the last game favours the longest greens
+        values = [-100 - 10 * abs(green - 10), -100 + green]
+        trials.append(Trial(changes={"min_green": green}, state="pruned", values=values))
+    proposed = Round(search.space, search.start, Journal(trials=trials), 5).changes
+    assert abs(statistics.median(each["min_green"] for each in proposed) - 10) < 5
+
+
 def test_search_and_confirmation_have_games_of_their_own(desk):
     searches = [search_of("greens.yaml", seed=seed) for seed in (0, 1, 399)]
     used = [seed for search in searches for _, seed in search.games + search.fresh_games]
@@ -139,7 +151,7 @@ def test_a_killed_search_resumes_to_the_same_end(desk, finished, capsys):
 def test_more_trials_go_on_with_a_search_and_other_changes_begin_another(desk):
     folder = search_of("greens.yaml").folder
     assert search_of("greens.yaml", trials=50).folder == folder
-    others = [{"games": 9}, {"objective": "platform"}, {"seed": 1}, {"start": "actuated"}, {"scenario": "default"}]
+    others = [{"games": 9}, {"objective": "scores"}, {"seed": 1}, {"start": "actuated"}, {"scenario": "default"}]
     assert len({folder, *(search_of("greens.yaml", **changes).folder for changes in others)}) == 6
 
 
