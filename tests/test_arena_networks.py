@@ -21,8 +21,9 @@ from signalkit import workers
 from signalkit.arena import sumo
 from signalkit.arena.env import Env
 from signalkit.arena.game import Game, junction_of, play
+from signalkit.arena.greens import greens_of
 from signalkit.arena.network import stage_network
-from signalkit.arena.programme import Phase, greens_of
+from signalkit.arena.programme import Phase, Programme
 from signalkit.arena.scenario import Scenario, load_scenario, load_suite
 from signalkit.arena.signal import Signal
 from signalkit.arena.site import Clearance
@@ -198,7 +199,7 @@ def test_a_minimum_green_comes_from_the_programme(networks, tmp_path):
 def test_a_green_that_only_narrows_is_a_phase_and_a_turn_that_loses_priority_gets_time():
     programme = [("GGgr", 30), ("yGgr", 3), ("rGgr", 2), ("rGGr", 6), ("rGyr", 4), ("rGrr", 20), ("ryrr", 4)]
     programme += [("rrru", 1), ("rrrG", 3), ("rrry", 5)]
-    greens = greens_of([Phase(state, seconds, None) for state, seconds in programme], ())
+    greens = greens_of(Programme([Phase(*each) for each in programme]), ())
     assert [(green.state, green.minimum, green.yellow, green.clearance.all_red) for green in greens] == [
         ("GGgr", 5, 3, 2),
         ("rGGr", 5, 4, 0),
@@ -209,7 +210,7 @@ def test_a_green_that_only_narrows_is_a_phase_and_a_turn_that_loses_priority_get
 
 def test_a_head_start_for_walkers_is_cleared_before_any_other_green():
     programme = [("Grr", 20), ("yrr", 3), ("rrG", 4), ("rGG", 20), ("rGr", 6), ("ryr", 3)]
-    first, second = greens_of([Phase(state, seconds, None) for state, seconds in programme], {2})
+    first, second = greens_of(Programme([Phase(*each) for each in programme]), {2})
     assert first.clearance.walks == (("rrG", 4), ("rrr", 6))
     assert (second.state, second.clearance) == ("rGG", Clearance(walk_end=6))
 
@@ -369,10 +370,6 @@ def test_files_are_read_as_sumos_tools_save_them_and_nothing_is_written_beside_t
     assert sorted(tmp_path.rglob("*")) == before
 
 
-def test_with_no_end_a_game_lasts_until_the_programme_has_emptied_the_roads(folder):
-    assert 180 < load_scenario(configure(folder, end=None)).step_limit < 330
-
-
 def test_a_programme_in_an_additional_file_replaces_the_networks(folder, tmp_path):
     logic = ElementTree.parse(folder / "my.net.xml").find("tlLogic")
     logic.set("programID", "mine")
@@ -423,11 +420,13 @@ def test_a_signal_with_one_green_is_refused(networks):
     ("file", "old", "new", "complaint"),
     [
         ("my.net.xml", "</net>", "", r"my\.net\.xml: damaged"),
-        ("my.net.xml", '<edge id="in0"', '<edge id="other"', "SUMO cannot run it.*in0"),
-        ("routes.xml", '"up1"', '"elsewhere"', "do the routes belong.*elsewhere"),
-        ("routes.xml", 'from="up1" to="away0"', 'from="away0" to="up1"', "do the routes belong.*f10"),
-        ("routes.xml", "</routes>", "", r"SUMO cannot run it.*routes\.xml"),
-        ("routes.xml", "</routes>", '<include href="more.xml"/></routes>', "list the included file"),
+        ("my.net.xml", '<edge id="in0"', '<edge id="other"', r"my\.net\.xml: SUMO cannot run.*in0"),
+        ("routes.xml", '"up1"', '"elsewhere"', r"routes\.xml: SUMO cannot run.*elsewhere"),
+        ("routes.xml", 'from="up1" to="away0"', 'from="away0" to="up1"', r"routes\.xml: SUMO cannot run.*f10"),
+        ("routes.xml", "</routes>", "", r"routes\.xml: damaged"),
+        ("routes.xml", "</routes>", '<include href="more.xml"/></routes>', r"routes\.xml: it names .*more\.xml"),
+        ("routes.xml", "</routes>", '<include href="routes.xml"/></routes>', "it includes itself"),
+        ("my.sumocfg", "<end", '<routing-algorithm value="best"/><end', r"my\.sumocfg: SUMO cannot run.*best"),
         ("routes.xml", 'begin="0" end="180"', 'begin="900" end="999"', "no vehicle comes to signal C"),
         ("my.sumocfg", "routes.xml", "absent.xml", r"absent\.xml, which does not exist"),
         ("my.sumocfg", "my.net.xml", "nodes.xml", r"nodes\.xml: not a SUMO network"),

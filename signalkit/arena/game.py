@@ -58,6 +58,7 @@ class Game:
         self.frames = Frames(self.simulation, self.stage, self.traffic, self.signal)
         self.steps = 0
         self.timed_out = False
+        self._emptied = False
         self._shown = ""
         self._shows_backlog = scenario.network is not None  # the platform has no such field
         self._jammed_steps = 0
@@ -74,7 +75,7 @@ class Game:
 
     @property
     def over(self) -> bool:
-        return self.timed_out or self.steps >= self.stage.steps
+        return self.timed_out or self._emptied or self.steps >= self.stage.steps
 
     def observe(self) -> tuple[Record, Record]:
         """The platform's `observation` and `extra_info`."""
@@ -131,6 +132,7 @@ class Game:
         jammed = traffic.queue + backlog >= most_standing and traffic.standing() + backlog >= most_standing
         self._jammed_steps = self._jammed_steps + 1 if jammed else 0
         self.timed_out = self._jammed_steps >= most_steps
+        self._emptied = stage.until_empty and not simulation.simulation.getMinExpectedNumber()
 
     def _checked(self, action: Any) -> tuple[int, int]:
         phases = len(self.stage.site.greens)

@@ -4,69 +4,145 @@ import dataclasses
 import functools
 import math
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import sumolib
 
-from signalkit.arena.programme import Green, Phase, greens_of, read_programmes
-from signalkit.arena.scenario import LONGEST_LANE, MOST_STEPS, Network
-from signalkit.arena.site import GREEN, Site, Stage, links_of, survey
-from signalkit.arena.sumocfg import COPY, Sumocfg, read_sumocfg
+from signalkit.arena.greens import LONGEST_WALK_END, LONGEST_YELLOW, Green, lit
+from signalkit.arena.programme import read_timetable
+from signalkit.arena.reading import Reading, read_signal
+from signalkit.arena.rehearsal import rehearse
+from signalkit.arena.scenario import LONGEST_LANE, MOST_STEPS, Network, Scenario
+from signalkit.arena.site import Site, Stage, links_of, survey
+from signalkit.arena.sumocfg import RUN_COPY, Sumocfg, read_sumocfg
 from signalkit.errors import UserError
 
-MOST_LISTED = 40
+DIGEST_LENGTH = 16
+SHORTEST_YELLOW = 1.0  # s
+LONGEST_ALL_RED = 15.0  # s
+# With no end, a player that never empties the roads gets so many times the programme's seconds, and so many more.
+PATIENCE_FACTOR, PATIENCE_SECONDS = 4, 600
 
 
 @dataclasses.dataclass(frozen=True)
 class _Surveyed:
     site: Site
-    greens: list[Green]
-    crossings: frozenset[int]
+    reading: Reading
     approaches: dict[str, dict[int, str]]
     feeders: frozenset[str]
 
 
-def inspect(network: Network) -> Network:
-    """Check that the simulation can be played, and fill in its signal, its length and its digest."""
+def inspect(network: Network, steps: int | None = None) -> Network:
+    """Check that the simulation can be played, and fill in its signal, its length and its digest.
+
+    `steps` is a length that the scenario sets itself.
+    """
     config = read_sumocfg(Path(network.file))
     with tempfile.TemporaryDirectory(prefix="signalkit-") as folder:
-        digest = config.copy_into(Path(folder))
-        signal = _chosen(config, network.signal)
-        end = config.seconds("end", -1)
-        steps = _steps_until(config, end) if end >= 0 else None
-        rehearsal = config.rehearse(Path(folder))
-    network = network.model_copy(update={"signal": signal, "digest": digest})
-    entries = [lane.name for lane in _survey(network).site.lanes.values() if lane.role == "entry"]
+        files_digest = _copy(config, Path(folder))
+    signal = read_timetable(_signal_files(config), network.signal, config.begin).signal
+    if config.step <= 0:
+        raise UserError(f"{config.path}: step-length must be more than 0")
+    own_steps = None if config.end is None else _steps_in(config, config.end - config.begin)
+    length = steps or own_steps
+    if length is not None and not 0 < length <= MOST_STEPS:
+        raise UserError(f"{config.path}: a game has 1 to {MOST_STEPS} steps, not {length}; change begin or end")
+    rehearsal = rehearse(config, config.begin + steps * config.step if steps else config.end)
+    surveyed = _survey_once(network.file, files_digest, signal, network.sight)
+    _check_times(network, surveyed.reading)
+    entries = [lane.name for lane in surveyed.site.lanes.values() if lane.role == "entry"]
     if rehearsal.edges.isdisjoint(map(sumolib.net.lane2edge, entries)):
         raise UserError(f"{config.path}: no vehicle comes to signal {signal}; check route-files, begin and end")
-    return network.model_copy(update={"steps": steps or _steps_until(config, rehearsal.last_arrival + 1)})
+    most = own_steps or min(_steps_in(config, PATIENCE_FACTOR * rehearsal.seconds + PATIENCE_SECONDS), MOST_STEPS)
+    digest = files_digest + _revision(surveyed.reading)
+    return network.model_copy(update={"signal": signal, "digest": digest, "steps": most})
 
 
-def _programmes(config: Sumocfg) -> dict[str, list[Phase]]:
-    return read_programmes(config.inputs["net-file"] + config.inputs.get("additional-files", []))
+def _copy(config: Sumocfg, folder: Path) -> str:
+    return config.copy_into(folder).digest.hexdigest()[:DIGEST_LENGTH]
 
 
-def _chosen(config: Sumocfg, asked: str | None) -> str:
-    signals = sorted(_programmes(config))
-    if not signals:
+def _revision(reading: Reading) -> str:
+    """Ends the digest of a signal that release 0.1 may have read differently, so that its games are not reused."""
+    programme = reading.programme
+    columns = zip(*(phase.state for phase in programme.phases), strict=True)
+    as_before = (
+        programme.kind != "NEMA"
+        and programme.letters <= set("Ggyrus")
+        and not any(phase.next or (phase.min_duration or 0) < 0 for phase in programme.phases)
+        and not any(set(lights) <= set("Gg") or set(lights) == {"y"} for lights in columns)
+        and all(each.yellow + each.clearance.all_red <= LONGEST_YELLOW for each in reading.greens)
+        and all(each.clearance.walk_end < LONGEST_WALK_END for each in reading.greens)
+    )
+    return "" if as_before else "-2"
+
+
+def _signal_files(config: Sumocfg) -> list[Path]:
+    return config.files("net-file", "additional-files")
+
+
+def _steps_in(config: Sumocfg, seconds: float) -> int:
+    return math.ceil(round(seconds / config.step, 6))
+
+
+def _check_times(network: Network, reading: Reading) -> None:
+    """A programme that a script controls often has placeholders for times, which players would have to sit through."""
+    odd: dict[str, tuple[str, int]] = {}  # by the setting that mends it: the time, and a usual one
+    for green in reading.greens:
+        if network.yellow is None and not SHORTEST_YELLOW <= green.yellow <= LONGEST_YELLOW:
+            odd["yellow"] = f"a {green.yellow:g} s yellow", 3
+        reds = [seconds for state, seconds in green.clearance.walks if _is_placeholder(state, seconds, reading)]
+        if network.all_red is None and (red := max([green.clearance.all_red, *reds])) > LONGEST_ALL_RED:
+            odd["all_red"] = f"a {red:g} s all-red", 2
+    if odd:
+        example = ", ".join(f"{setting}: {usual}" for setting, (_, usual) in odd.items())
         raise UserError(
-            f"{config.inputs['net-file'][0]}: the network has no traffic signal; "
-            "add one in netedit, or with netconvert --tls.set JUNCTION"
+            f"{reading.programme.file}: signal {reading.signal} has {' and '.join(time for time, _ in odd.values())}, "
+            f"which looks like a placeholder. Set {' and '.join(f'network.{setting}' for setting in odd)} "
+            f"in a YAML file beside {Path(network.file).name}, and give that file to --scenario:\n"
+            f"network: {{file: {Path(network.file).name}, {example}}}"
         )
-    if asked in signals or (asked is None and len(signals) == 1):
-        return asked or signals[0]
-    listed = ", ".join(signals[:MOST_LISTED]) + (", ..." if len(signals) > MOST_LISTED else "")
-    trouble = f"has no signal {asked}" if asked else f"has {len(signals)} signals"
-    raise UserError(f"{config.path}: the network {trouble}; choose one with --signal: {listed}")
 
 
-def _steps_until(config: Sumocfg, end: float) -> int:
-    step = config.seconds("step-length", 1)
-    steps = math.ceil(round((end - config.seconds("begin", 0)) / step, 6)) if step > 0 else 0
-    if not 0 < steps <= MOST_STEPS:
-        raise UserError(f"{config.path}: a game has 1 to {MOST_STEPS} steps, not {steps}; change begin or end")
-    return steps
+def _is_placeholder(state: str, seconds: float, reading: Reading) -> bool:
+    """For a part of a stage for pedestrians, whose all-red lasts as long as it takes to cross."""
+    return seconds > LONGEST_WALK_END and not lit(state) & reading.crossings
+
+
+def _greens(network: Network, reading: Reading) -> list[Green]:
+    """With the scenario's times in place of the programme's."""
+    greens = []
+    for green in reading.greens:
+        clearance = green.clearance
+        if (red := network.all_red) is not None:
+            walks = tuple(
+                (each, red if _is_placeholder(each, time, reading) else time) for each, time in clearance.walks
+            )
+            clearance = dataclasses.replace(clearance, all_red=red, walks=walks)
+        greens.append(dataclasses.replace(green, yellow=network.yellow or green.yellow, clearance=clearance))
+    return greens
+
+
+def describe_networks(scenarios: Iterable[Scenario]) -> list[str]:
+    """A few lines for the user on what was read from each SUMO simulation. The kit's own junctions have none."""
+    descriptions = dict.fromkeys(_describe(each.network, each.step_limit) for each in scenarios if each.network)
+    return [line for lines in descriptions for line in lines]
+
+
+def _describe(network: Network, steps: int) -> tuple[str, ...]:
+    config, reading = read_sumocfg(Path(network.file)), _survey(network).reading
+    lines = dataclasses.replace(reading, greens=_greens(network, reading)).describe()
+    if given := [f"network.{key}" for key in ("yellow", "all_red") if getattr(network, key) is not None]:
+        lines.append(f"The times above include your {' and '.join(given)}.")
+    if reading.remark:
+        lines.append(f"The `programme` baseline {reading.remark}.")
+    until = "until the roads are empty, or at most " if config.end is None else ""
+    lines.append(f"A game starts at second {config.begin:g} and lasts {until}{steps} steps of {config.step:g} s.")
+    if config.overridden:
+        lines.append(f"So that every vehicle is measured, these options are not used: {', '.join(config.overridden)}.")
+    return tuple(lines)
 
 
 def site_at(network: Network) -> Site:
@@ -74,30 +150,17 @@ def site_at(network: Network) -> Site:
 
 
 def _survey(network: Network) -> _Surveyed:
-    return _survey_once(network.file, network.digest, network.signal, network.sight)
+    return _survey_once(network.file, network.digest[:DIGEST_LENGTH], network.signal, network.sight)
 
 
 @functools.lru_cache(maxsize=4)
 def _survey_once(file: str, _digest: str, signal: str, sight: float) -> _Surveyed:
     config = read_sumocfg(Path(file))
-    programme = _programmes(config)[signal]
-    roads = sumolib.net.readNet(str(config.inputs["net-file"][0]), withInternal=True, lxml=False)
-    links = links_of(roads, signal)
-    for_vehicles = {
-        link for entry, _, link in roads.getTLS(signal).getConnections() if entry.getPermissions() != {"pedestrian"}
-    }
-    crossings = frozenset(range(len(programme[0].state))) - for_vehicles
-    greens = greens_of(programme, crossings)
-    if len(greens) < 2:
-        raise UserError(
-            f"{file}: signal {signal} has fewer than two greens for vehicles, so there is no choice to make"
-        )
-    for link in for_vehicles:
-        if any(phase.state[link] in GREEN for phase in programme) > any(green.state[link] in GREEN for green in greens):
-            raise UserError(f"{file}: signal {signal} serves link {link} only during a yellow; give it a green phase")
+    reading = read_signal(_signal_files(config), signal, config.begin)
+    roads, links = reading.roads, links_of(reading.roads, signal)
     names = dict.fromkeys(link.getFromLane().getID() for link in links)
     entries = {name: number for number, name in enumerate(names, start=1)}
-    site = survey(roads, f"{Path(file).stem}/{signal}", signal, entries, [green.state for green in greens])
+    site = survey(roads, f"{Path(file).stem}/{signal}", signal, entries, [green.state for green in reading.greens])
     lanes, approaches = dict(site.lanes), dict[str, dict[int, str]]()
     entry_edges = dict.fromkeys(link.getFrom() for link in links)
     for edge in entry_edges:
@@ -110,7 +173,7 @@ def _survey_once(file: str, _digest: str, signal: str, sight: float) -> _Surveye
             lanes[name] = dataclasses.replace(lanes[name], length=reach)
     junction = site.junction.model_copy(update={"has_programme": True})
     feeders = frozenset(each.getID() for edge in entry_edges for each in _upstream(edge, LONGEST_LANE, entry_edges))
-    return _Surveyed(dataclasses.replace(site, junction=junction, lanes=lanes), greens, crossings, approaches, feeders)
+    return _Surveyed(dataclasses.replace(site, junction=junction, lanes=lanes), reading, approaches, feeders)
 
 
 def _upstream(entry: Any, sight: float, entries: dict[Any, None]) -> dict[Any, float]:
@@ -131,19 +194,23 @@ def _upstream(entry: Any, sight: float, entries: dict[Any, None]) -> dict[Any, f
 def stage_network(network: Network, steps: int, folder: Path) -> Stage:
     """Write one game's files into `folder`."""
     config = read_sumocfg(Path(network.file))
-    if config.copy_into(folder) != network.digest:
-        raise UserError(f"{network.file}: it or its files have changed since this began; put them back, or start anew")
+    if _copy(config, folder) != network.digest[:DIGEST_LENGTH]:
+        raise UserError(f"{network.file}: it or its files have changed since this began; put them back, or start again")
     surveyed = _survey(network)
+    if _revision(surveyed.reading) != network.digest[DIGEST_LENGTH:]:
+        raise UserError(f"{network.file}: this began with a release that read the signal differently; start again")
+    greens = _greens(network, surveyed.reading)
     return Stage(
         site=surveyed.site,
-        options=["-c", COPY],
-        step_seconds=config.seconds("step-length", 1),
+        options=list(RUN_COPY),
+        step_seconds=config.step,
         steps=steps,
-        yellows=[network.yellow or green.yellow for green in surveyed.greens],
-        min_greens=[green.minimum for green in surveyed.greens],
+        until_empty=config.end is None,
+        yellows=[green.yellow for green in greens],
+        min_greens=[green.minimum for green in greens],
         timeout=(math.inf, 1),  # a game cut short would leave later trips out of its delay
-        clearances={phase: green.clearance for phase, green in enumerate(surveyed.greens)},
-        crossings=surveyed.crossings,
+        clearances={phase: green.clearance for phase, green in enumerate(greens)},
+        crossings=surveyed.reading.crossings,
         decide_every=network.decide_every,
         sight=network.sight,
         approaches=surveyed.approaches,

@@ -109,6 +109,7 @@ class Network(Settings):
     signal: str | None = Field(None, coerce_numbers_to_str=True)  # needed if there are several
     sight: float = Field(300, ge=10, le=LONGEST_LANE)  # m before the stop line in which vehicles are seen and scored
     yellow: float | None = Field(None, ge=1, le=10)  # s, instead of the programme's
+    all_red: float | None = Field(None, ge=0, le=120)  # likewise
     decide_every: int | None = Field(None, ge=1, le=120)  # s, yellow included, instead of the player's durations
     # Filled in on loading.
     steps: int = 0
@@ -194,8 +195,8 @@ class Scenario(Settings):
         """Equal for scenarios with the same settings, whatever their names."""
         left_out: dict[str, Any] = {"name": True}
         for name, keys in _OPTIONAL.items():
-            table = getattr(self, name)
-            left_out[name] = {key for key in keys if getattr(table, key) == type(table).model_fields[key].default}
+            if table := getattr(self, name):
+                left_out[name] = {key for key in keys if getattr(table, key) == type(table).model_fields[key].default}
         return hashlib.sha256(self.model_dump_json(exclude=left_out).encode()).hexdigest()[:16]
 
     @model_validator(mode="after")
@@ -242,6 +243,7 @@ _WHOLE = ("split", "mix", "junction")
 # Stored games are found by a scenario's digest. A setting that is added must be listed here, so that it changes the
 # digest only where it is used.
 _OPTIONAL = {
+    "network": ["all_red"],
     "roads": ["sight"],
     "demand": ["most_vehicles"],
     "drivers": ["yellow_running"],
@@ -266,7 +268,7 @@ def _inspected(scenario: Scenario, given: dict[str, Any], source: object, beside
     if unused := sorted(given.keys() - {"name", "extends", "network", "steps"}):
         raise UserError(f"{source}: {unused[0]}: has no effect beside `network`; set it in the SUMO files")
     network = scenario.network.model_copy(update={"file": str((beside / scenario.network.file).resolve())})
-    return scenario.model_copy(update={"network": inspect(network)})
+    return scenario.model_copy(update={"network": inspect(network, scenario.steps)})
 
 
 def load_scenario(name: str | Path, base: str = "default", signal: str | None = None) -> Scenario:

@@ -11,7 +11,7 @@ SHORT_SWITCH_SECONDS = 8.0
 def transition(old: str, new: str) -> str:
     """The state between two greens, link by link."""
     return "".join(
-        before if before not in GREEN else "y" if after not in GREEN else "g" if "g" in (before, after) else "G"
+        before if before not in GREEN else "y" if after not in GREEN else after if after in "go" else before
         for before, after in zip(old, new, strict=True)
     )
 
@@ -78,6 +78,8 @@ class Signal:
     def follow(self, state: str) -> None:
         """Keep up with what the network's own programme shows."""
         greens = self._stage.site.greens
+        links = len(greens[0])  # another programme of the signal may have unused letters
+        state = state.replace("Y", "y")[:links].ljust(links, "r")
         green_starts = state in greens and state != greens[self.phase]
         if green_starts:
             self.phase = greens.index(state)

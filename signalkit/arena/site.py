@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 from signalkit.files import Settings
 
-GREEN = "Gg"
+GREEN = "GgOo"  # O and o are lights that are off: vehicles go as on G and g
 TURN_MASKS = {"s": 1, "l": 2, "r": 4, "t": 8}
-SERVICE = {"G": 1.0, "g": 0.5}  # a turn that must give way is half served
+SERVICE = {"G": 1.0, "g": 0.5, "O": 1.0, "o": 0.5}  # a turn that must give way is half served
 
 
 class Junction(Settings):
@@ -69,6 +69,7 @@ class Stage:
     yellows: list[float]  # after each phase
     min_greens: list[float]
     timeout: tuple[float, int]  # so many standing, for so many steps
+    until_empty: bool = False  # it ends sooner if no vehicle is left, or still to come
     cut_integers: bool = False
     extensions_are_switches: bool = False
     zero_seconds: int = 0

@@ -59,6 +59,7 @@ def evaluate(
     code is run with no sandbox. With none, the newest run, `shipped` and the baselines play.
     """
     from signalkit.arena.game import junction_of
+    from signalkit.arena.network import describe_networks
     from signalkit.arena.selection import select_scenarios
     from signalkit.leaderboard import evaluation, export, terminal
     from signalkit.leaderboard.entries import default_entries, load_entries
@@ -81,7 +82,7 @@ def evaluate(
     fixtures, junction = schedule(scenarios, games, seed), junction_of(scenarios[0])
     chosen = pick_game(replay, scenarios) if replay else None
     entries, notes = (load_entries(names, junction, slot), []) if names else default_entries(junction)
-    for note in notes:
+    for note in describe_networks(scenarios) + notes:
         terminal.say(note)
     manner, measure = Manner(every_step, time_limit), MEASURES[rank_by]
     with (

@@ -6,12 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
-from xml.sax import SAXException
 
-import sumolib
-
-from signalkit.arena.signal import GREEN, transition
-from signalkit.errors import UserError, suggest
+from signalkit.arena import reading
+from signalkit.arena.greens import Green, lit, turned_red
+from signalkit.arena.signal import transition
+from signalkit.errors import UserError
 from signalkit.timing.counts import clock
 from signalkit.timing.plans import Plan
 from signalkit.timing.schedule import Period
@@ -19,30 +18,26 @@ from signalkit.timing.schedule import Period
 
 class TwoPhaseSignal(NamedTuple):
     name: str
-    greens: list[str]  # SUMO's state strings
+    greens: list[Green]
     roads: list[list[str]]  # the edges that each lets go
+    crossings: frozenset[int]
+    description: list[str]  # of what was read, for the user
 
 
 def read_signal(net: Path, name: str | None = None) -> TwoPhaseSignal:
     """The two greens of the signal's own programme, in its order."""
-    try:
-        network = sumolib.net.readNet(str(net.resolve()), withLatestPrograms=True, lxml=False)
-    except (SAXException, KeyError, ValueError):
-        raise UserError(f"{net}: not a SUMO network; give the .net.xml file") from None
-    signals = {signal.getID(): signal for signal in network.getTrafficLights() if signal.getPrograms()}
-    if not signals:
-        raise UserError(f"{net}: has no traffic light; give a .net.xml file that has one")
-    if name is None and len(signals) == 1:
-        (name,) = signals
-    if name is None or name not in signals:
-        raise UserError(f"{net}: name one of its traffic lights with --signal; {suggest(name or '', signals)}")
-    (programme,) = signals[name].getPrograms().values()
-    greens = [phase.state for phase in programme.getPhases() if "G" in phase.state and "y" not in phase.state]
-    if len(greens) != 2:
-        raise UserError(f"{net}: signal {name} has {len(greens)} green phases; timing plans are for two")
-    links = signals[name].getConnections()
-    roads = [sorted({lane.getEdge().getID() for lane, _, link in links if state[link] in GREEN}) for state in greens]
-    return TwoPhaseSignal(name, greens, roads)
+    read = reading.read_signal([net], name)
+    if len(read.greens) != 2:
+        raise UserError("\n".join([f"{net}: timing plans are for two green phases.", *read.describe()]))
+    in_walks = {link for green in read.greens for state, _ in green.clearance.walks for link in lit(state)}
+    if in_walks - lit(read.greens[0].state) - lit(read.greens[1].state):
+        raise UserError(
+            f"{net}: signal {read.signal} has a phase for pedestrians alone, and a timing plan has no time for it; "
+            "let the crossings be green together with the vehicles"
+        )
+    roads = [read.roads_served(green) for green in read.greens]
+    description = [*read.describe(), "The schedule keeps these greens, but uses the times in conf/timing.yaml."]
+    return TwoPhaseSignal(read.signal, read.greens, roads, read.crossings, description)
 
 
 def programme_xml(schedule: Sequence[Period], signal: TwoPhaseSignal, yellow: int) -> str:
@@ -71,7 +66,11 @@ def _phases(plan: Plan, signal: TwoPhaseSignal, yellow: int) -> list[tuple[str, 
     all_red = plan.cycle - sum(plan.shown_greens) - 2 * yellow
     reds = all_red // 2, all_red - all_red // 2
     phases = []
-    for state, following, green, red in zip(signal.greens, signal.greens[::-1], plan.shown_greens, reds, strict=True):
-        between = transition(state, following)
-        phases += [(state, green), (between, yellow), (between.replace("y", "r"), red)]
+    for green, following, seconds, red in zip(signal.greens, signal.greens[::-1], plan.shown_greens, reds, strict=True):
+        between = transition(green.state, following.state)
+        closing = {link for link in signal.crossings if between[link] == "y"}  # a crossing has no yellow
+        walk_end = min(math.ceil(green.clearance.walk_end), seconds) if closing else 0
+        between = turned_red(between, closing)
+        phases += [(green.state, seconds - walk_end), (turned_red(green.state, closing), walk_end)]
+        phases += [(between, yellow), (between.replace("y", "r"), red)]
     return [(state, seconds) for state, seconds in phases if seconds]
