@@ -4,6 +4,7 @@ import contextlib
 import enum
 import functools
 import json
+import os
 import shlex
 import statistics
 import subprocess
@@ -20,7 +21,8 @@ import typer
 from benchmarks import speed_jobs as jobs
 from signalkit import seeds
 from signalkit.arena.game import junction_of
-from signalkit.arena.scenario import STEP_SECONDS, load_suite
+from signalkit.arena.metrics import FULL_MARKS
+from signalkit.arena.scenario import STEP_SECONDS, load_scenario, load_suite
 from signalkit.files import merge, write_atomically
 from signalkit.framework.loading import load_package
 from signalkit.leaderboard.entries import Entry, load_entry
@@ -30,11 +32,13 @@ from signalkit.training.run import load_trained
 from signalkit.training.trained import Trained
 from signalkit.workers import Worker, open_executor
 
-SUITE = load_suite("platform-like")
-VALIDATION = list(zip(SUITE, seeds.VALIDATION, strict=False))
-TUNING = list(zip(SUITE, seeds.TUNING, strict=False))
-LEADERBOARD = schedule(SUITE)
+FAMILY = load_suite("platform-like")
+WORLD = load_scenario("default")  # for comparisons with sumo-rl, which cannot follow the other worlds' signal rules
+VALIDATION = [(WORLD, seed) for seed in seeds.VALIDATION[:8]]
+TUNING = [(WORLD, seed) for seed in seeds.TUNING[:8]]
+LEADERBOARD = schedule([WORLD])
 RIVAL_FILE = Path("build/speed-rival.json")
+SHORT_RUN_MINUTES = 0.6  # with start-up, about a third of the default two minutes
 
 # sumo-rl's own settings, with the DQN of its single-junction example. Its times are in steps.
 RIVAL_START = {
@@ -63,6 +67,7 @@ class Part(enum.StrEnum):
     RIVAL = "rival"
     RACE = "race"
     SEEDS = "seeds"
+    RELEASE = "release"
     CORES = "cores"
     MEMORY = "memory"
 
@@ -87,7 +92,7 @@ def ask_rival(process: Worker, function: str, *args: Any) -> Any:
 
 def scores_of(player: Trained | str, games: list[jobs.Fixture]) -> list[float]:
     is_named = isinstance(player, str)
-    entry = load_entry(player, junction_of(SUITE[0])) if is_named else Entry(player.name, "", player.package())
+    entry = load_entry(player, junction_of(WORLD)) if is_named else Entry(player.name, "", player.package())
     with open_executor(1) as executor:
         return [outcome.result.platform_score for outcome in play_games([entry], games, executor)[0]]
 
@@ -128,7 +133,7 @@ def simulation(run: str) -> None:
 def train_rival(settings: dict[str, Any], moments: list[float]) -> Any:
     """In a new process, so that its start-up counts."""
     with worker() as process:
-        return ask_rival(process, "train", settings, SUITE, moments)
+        return ask_rival(process, "train", settings, [WORLD], moments)
 
 
 def tune_rival(seconds: float) -> dict[str, Any]:
@@ -177,7 +182,7 @@ def race(scratch: Path) -> None:
     unchosen = "--set", "training.validations=1", "--set", "training.validation_games=1"
     for seed in range(3):
         for games in (4, 6, 8, 12, 16, 32, 64):
-            options = "--suite", "platform-like", "--games", games, "--seed", seed, *unchosen
+            options = "--scenario", "default", "--games", games, "--seed", seed, *unchosen
             trained, spent = timed_training(scratch / f"race-{seed}-{games}", *options)
             validation = statistics.fmean(scores_of(trained, VALIDATION))
             won = validation >= best["validation"]
@@ -190,7 +195,7 @@ def race(scratch: Path) -> None:
 def five_seeds(scratch: Path) -> None:
     """Default training, twice as long each time, until its lead over `actuated` is clear of zero."""
     table("seed", "games for each model", "CPU seconds", "platform score over `actuated`")
-    fixtures = functools.cache(lambda games: schedule(SUITE, first_seed=1000 * games))  # new ones for each attempt
+    fixtures = functools.cache(lambda games: schedule(FAMILY, first_seed=1000 * games))  # new ones for each attempt
     actuated = functools.cache(lambda games: scores_of("actuated", fixtures(games)))
     for seed in range(5):
         for games in (20, 40, 80):
@@ -199,6 +204,38 @@ def five_seeds(scratch: Path) -> None:
             row(seed, games, f"{spent:.0f}", f"{lead:+.0f}")
             if lead.mean > lead.margin:
                 break
+
+
+def run_script(checkout: Path, folder: Path, script: str, *options: object) -> float:
+    """The CPU seconds of one of a checkout's scripts, which uses that checkout's own code and settings."""
+    start = jobs.tree_seconds()
+    command = [sys.executable, str(checkout / script), *map(str, options)]
+    environment = os.environ | {"PYTHONPATH": str(checkout)}
+    subprocess.run(command, cwd=folder, env=environment, check=True, stdout=subprocess.DEVNULL)
+    return jobs.tree_seconds() - start
+
+
+def release(scratch: Path, earlier: Path, training_seeds: int) -> None:
+    """This checkout beside an earlier release. The earlier one's models play here from its own zips."""
+    here, earlier = Path(__file__).resolve().parent.parent, earlier.resolve()
+    evaluations = [run_script(each, scratch, "evaluate_local.py", "--no-store") for each in (earlier, here)]
+    table("", "earlier release, CPU s", "this checkout, CPU s", "ratio")
+    row("evaluate_local.py", *(f"{each:.1f}" for each in evaluations), f"{evaluations[1] / evaluations[0]:.2f}")
+    if not training_seeds:
+        return
+
+    def lost_points(checkout: Path, *options: object) -> tuple[float, float]:
+        folder = Path(tempfile.mkdtemp(dir=scratch))
+        spent = run_script(checkout, folder, "train.py", "--out", "run", *options)
+        run_script(checkout, folder, "submit.py", "run", "--out", "upload.zip")
+        return spent, FULL_MARKS - statistics.fmean(scores_of(str(folder / "upload.zip"), schedule(FAMILY, 6)))
+
+    table("seed", "earlier default run, CPU s", "lost points", "short run here, CPU s", "lost points", "ratios")
+    for seed in range(training_seeds):
+        old_seconds, old_lost = lost_points(earlier, "--seed", seed)
+        seconds, lost = lost_points(here, "--seed", seed, "--minutes", SHORT_RUN_MINUTES)
+        ratios = f"time {seconds / old_seconds:.2f}, lost points {lost / old_lost:.3f}"
+        row(seed, f"{old_seconds:.0f}", f"{old_lost:.0f}", f"{seconds:.0f}", f"{lost:.0f}", ratios)
 
 
 def cores(scratch: Path, games: int) -> None:
@@ -239,12 +276,16 @@ def main(
     trial_seconds: Annotated[float, typer.Option(help="0 takes the rival's settings as last tuned.")] = 30,
     rival_seconds: float = 600,
     checkpoints: int = 20,
+    earlier: Annotated[Path | None, typer.Option(help="A checkout of release 0.1, for `release`.")] = None,
+    training_seeds: Annotated[int, typer.Option(help="Of `release`. 0 compares only the evaluation.")] = 3,
     cores_games: int = 40,
     memory_options: Annotated[str, typer.Option(help="Of the training that `memory` watches.")] = "--minutes 60",
 ) -> None:
     parts = parts or list(Part)
     if Part.DECISION in parts and not template:
         raise typer.BadParameter("`decision` needs --template")
+    if Part.RELEASE in parts and not earlier:
+        raise typer.BadParameter("`release` needs --earlier")
     if Part.RACE in parts and Part.RIVAL not in parts and not RIVAL_FILE.exists():
         raise typer.BadParameter("run `rival` before `race`")
     if {Part.DECISION, Part.SIMULATION} & set(parts):
@@ -259,6 +300,7 @@ def main(
             ),
             Part.RACE: lambda: race(scratch),
             Part.SEEDS: lambda: five_seeds(scratch),
+            Part.RELEASE: lambda: release(scratch, earlier, training_seeds),
             Part.CORES: lambda: cores(scratch, cores_games),
             Part.MEMORY: lambda: memory(scratch, memory_options),
         }

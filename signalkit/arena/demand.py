@@ -1,5 +1,6 @@
 """A game's vehicles. All are drawn before it starts, so every player meets the same traffic."""
 
+import math
 from pathlib import Path
 from typing import NamedTuple
 
@@ -85,7 +86,10 @@ def _vehicle_types(conditions: Conditions) -> list[str]:
         f'startupDelay="{draw("drivers.startup_delay"):.2f}" lcKeepRight="0" '
         f'lcSpeedGain="{int(conditions.happens("drivers.lane_changing"))}"'
     )
-    lawful = f'jmDriveAfterYellowTime="{draw("drivers.yellow_running"):.2f}"'
+    # A driver who goes on must pass the line before red. Otherwise SUMO stops it at once, and the next one hits it.
+    yellow = math.ceil(draw("roads.yellow") / STEP_SECONDS) * STEP_SECONDS
+    latest = max(0, yellow - STEP_SECONDS - conditions.setting("speed_limit") / (2 * braking))
+    lawful = f'jmDriveAfterYellowTime="{min(draw("drivers.yellow_running"), latest):.2f}"'
     ignoring = 'jmDriveAfterRedTime="1000000" jmDriveAfterYellowTime="1000000"'
     return [
         f'<vType id="{prefix}{name}" vClass="{kind.sumo_class}" length="{kind.length}" maxSpeed="{kind.top_speed}" '

@@ -27,7 +27,9 @@ class Env:
         if usr_conf:
             scenario = scenario.changed({"env_conf": usr_conf.get("env_conf", usr_conf)}, "usr_conf")
         self.game = Game(scenario, seed, trips=self._trips)
-        self.game.stage.timeout = self._gridlock or self.game.stage.timeout
+        cap = scenario.demand.most_vehicles
+        if self._gridlock and not (cap and cap[1] < self._gridlock[0]):  # a low cap makes a backlog without any jam
+            self.game.stage.timeout = self._gridlock
         return self._env_obs(self.game)
 
     def step(self, action: Action) -> tuple[Record, Record]:
