@@ -6,8 +6,8 @@ import numpy as np
 
 from signalkit.arena.conditions import Conditions
 from signalkit.arena.frames import Record
-from signalkit.arena.game import Action
-from signalkit.arena.metrics import HALF_MARKS_AT, SHORT_SWITCH_COST
+from signalkit.arena.game import Action, play
+from signalkit.arena.metrics import HALF_MARKS_AT, SHORT_SWITCH_COST, Result
 from signalkit.arena.scenario import STEP_SECONDS, Scenario
 from signalkit.errors import UserError, suggest
 from signalkit.planner.forecast import DELAY, SPEED, WAIT
@@ -136,3 +136,7 @@ class Planner:
             switch=SWITCH_COST,
             left=LEFT_STEPS * (queue + lost_speed),
         )
+
+
+def play_planned(scenario: Scenario, seed: int, objective: str = "platform", effort: Effort | None = None) -> Result:
+    return play(scenario, seed, Planner(scenario, seed, objective, effort))
