@@ -19,7 +19,7 @@ from signalkit.leaderboard.terminal import say, table
 from signalkit.planner import Effort, play_planned
 from signalkit.workers import in_worker, open_executor
 
-MEASURES = {"queue": "queue", "delay": "delay", "wait": "wait", "short switches": "short_switches"}
+MEASURES = {"queue": "queue", "delay": "delay", "wait": "wait", "short": "short_switches"}
 
 
 def lost_points(results: list[Result], objective: str) -> np.ndarray:
@@ -48,19 +48,20 @@ def main(
     with open_executor(cores) as executor:
         effort = Effort(beam=beam)
         planning = [executor.submit(in_worker, None, play_planned, *game, objective, effort) for game in fixtures]
-        results = {"the planner": [game.result() for game in planning]}
+        results = {"planner": [game.result() for game in planning]}
         for rival, outcomes in zip(rivals, play_games(rivals, fixtures, executor), strict=True):
             if errors := [outcome.error for outcome in outcomes if not outcome.result]:
                 raise SystemExit(f"{rival.name} could not play {len(errors)} games: {errors[0]}")
             results[rival.name] = [outcome.result for outcome in outcomes if outcome.result]
-    ceiling, rows = lost_points(results["the planner"], objective), []
+    ceiling, rows = lost_points(results["planner"], objective), []
     for name, played in results.items():
         lost = lost_points(played, objective)
         means = [f"{np.mean([getattr(each, measure) for each in played]):.2f}" for measure in MEASURES.values()]
         compared = [f"{paired_difference(lost, ceiling):+.1f}", f"{ratio_of_means(ceiling, lost):.3f}"]
         rows.append([name, *means, f"{estimate(lost):.1f}", *(compared if rows else ["", ""])])
     say(f"{len(fixtures)} games, with 95% intervals. The objective is `{objective}`.")
-    say(table(["", *MEASURES, "lost points", "minus planner's", "planner's / this"], rows))
+    say(table(["", *MEASURES, "lost points", "gap", "ratio"], rows))
+    say("short: short switches. gap: lost points minus the planner's. ratio: the planner's lost points over these.")
 
 
 if __name__ == "__main__":

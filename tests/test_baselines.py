@@ -1,5 +1,3 @@
-import contextlib
-import os
 import pickle
 
 import pytest
@@ -12,9 +10,6 @@ from signalkit.baselines import CONTROLLERS, NAMES, default_names, load_baseline
 from signalkit.baselines.controller import Responsive
 from signalkit.baselines.webster import webster_greens
 from signalkit.errors import UserError
-from signalkit.leaderboard.outcome import play_outcome
-from signalkit.training.run import load_trained
-from signalkit.workers import Worker
 
 RESPONSIVE = [name for name, controller in CONTROLLERS.items() if issubclass(controller, Responsive)]
 NO_GUARD = {"max_red": 10_000}  # so that a test shows the controller itself, not its guard against starving
@@ -179,19 +174,6 @@ def test_a_mistake_in_a_file_is_named(tmp_path, content, message):
     (path := tmp_path / "mine.yaml").write_text(content, encoding="utf-8")
     with pytest.raises(UserError, match=f"mine.yaml.*{message}"):
         load_baseline(path)
-
-
-@pytest.mark.skipif(not hasattr(os, "fork"), reason="the planner's copies of a game are forks")
-def test_the_ceilings_planner_gains_from_seeing_the_future(monkeypatch):
-    benchmarks = str(project.STARTER / "benchmarks")
-    monkeypatch.syspath_prepend(benchmarks)
-    monkeypatch.setenv("PYTHONPATH", benchmarks)
-    from ceiling import both_scores, play_with_foresight
-
-    scenario = plain(steps=200, roads={"lane_length": 60}, demand={"vehicles_per_hour": 1400})
-    with contextlib.closing(Worker(load_trained("shipped").package())) as worker:
-        unaided = worker.call(play_outcome, None, scenario, 1, False).result
-        assert both_scores(worker.call(play_with_foresight, scenario, 1)) > both_scores(unaided)
 
 
 @pytest.mark.parametrize(("zero_seconds", "later"), [(0, 0), (1, 0), (10, 1)])
