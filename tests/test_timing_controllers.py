@@ -1,12 +1,14 @@
 """`td-plan` and `scats`, and the suite they play."""
 
 import itertools
+from statistics import fmean
 
 import pytest
 
 from signalkit.arena.game import junction_of, play
-from signalkit.arena.scenario import load_scenario, load_suite
+from signalkit.arena.scenario import STEP_SECONDS, load_scenario, load_suite
 from signalkit.baselines import default_names, load_baseline
+from signalkit.baselines.cyclic import ArrivalCounter
 from signalkit.errors import UserError
 from signalkit.timing.library import find_library
 
@@ -37,11 +39,41 @@ def test_scats_steps_its_cycle_every_other_cycle_and_within_limits():
     assert cycles == [50, 54, 54, 58, 58, 58, 58, 54, 54, 50, 50, 50]
 
 
-def test_td_plan_follows_a_jump_at_once_and_survives_flows_past_its_range():
-    td_plan = controller("td-plan", near_equal=0)
-    assert td_plan.greens([260 / 1600, 470 / 1600]) == [10, 18]
-    assert td_plan.greens([470 / 1600, 260 / 1600]) == [18, 10]
-    assert td_plan.greens([2.0, 1.0]) == td_plan.greens([600 / 1600, 300 / 1600])
+def counted_and_true_flows(name, scenario):
+    """Plays a game. Gives the mean flow that the controller planned with, and the flow that SUMO really let in."""
+    player, entered, readings = load_baseline(name).player(junction_of(scenario), 0), set(), []
+
+    def watch(game):
+        entered.update(game.simulation.vehicle.getIDList())
+        if len(entered) > 1:
+            readings.append(sum(player.arrivals.flows().values()))
+
+    result = play(scenario, 1, player, watch=watch)
+    return fmean(readings), len(entered) * 3600 / (result.steps * STEP_SECONDS)
+
+
+@pytest.mark.parametrize("name", ["td-plan", "scats", "webster-two-phase", "webster"])
+def test_in_sumo_the_counted_flow_is_the_flow_that_arrives(name):
+    counted, true = counted_and_true_flows(name, STEADY)
+    assert counted == pytest.approx(true, rel=0.04)
+
+
+def test_a_vehicle_that_waits_longer_than_the_memory_is_counted_once():
+    counter, waiting = ArrivalCounter(memory=60), {"v_id": 1, "lane": 4, "target_junction": 0}
+    flows = {}
+    for second in range(0, 200, 6):
+        counter.update({"frame_time": second * 1000, "vehicles": [waiting] if second else []})
+        flows[second] = counter.flows()
+    assert flows[60] == {4: 60}
+    assert not any(flow for second, flow in flows.items() if second > 60)
+
+
+def test_in_sumo_td_plan_keeps_playing_when_flows_pass_its_learned_range():
+    demand = {"vehicles_per_hour": 2000, "split": {1: 200, 2: 800, 3: 200, 4: 800}}
+    player, phases = controller("td-plan"), []
+    play(STEADY.changed({"steps": 900, "demand": demand}), 1, player, watch=lambda game: phases.append(game.signal.phase))
+    assert max(player.arrivals.flows().values()) > 600
+    assert fmean(phases[300:]) > 0.6
 
 
 def test_td_plans_stored_results_go_stale_when_its_library_changes(tmp_path):
@@ -52,7 +84,7 @@ def test_td_plans_stored_results_go_stale_when_its_library_changes(tmp_path):
     assert len(digests) == 2
 
 
-@pytest.mark.parametrize("name", ["td-plan", "scats"])
+@pytest.mark.parametrize("name", ["td-plan", "scats", "webster-two-phase"])
 def test_in_sumo_green_time_follows_the_jump_in_demand(name):
     phases = []
     result = play(JUMPING, 1, controller(name), watch=lambda game: phases.append(game.signal.phase))

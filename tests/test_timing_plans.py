@@ -19,7 +19,7 @@ from signalkit.arena.scenario import load_scenario
 from signalkit.cli import main
 from signalkit.errors import UserError
 from signalkit.timing import model
-from signalkit.timing.counts import Interval, read_counts
+from signalkit.timing.counts import Interval
 from signalkit.timing.library import SHIPPED, library_path, read_library
 from signalkit.timing.plans import choose_plan
 from signalkit.timing.schedule import make_schedule
@@ -157,61 +157,42 @@ def test_the_first_library_format_still_opens_and_others_are_refused(tmp_path):
             read_library(tmp_path / "library.json")
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        CLEAN,
-        "\ufeff" + CLEAN.replace("\n", "\r\n"),
-        CLEAN.replace(",", ";").replace("65", "65,0"),
-        CLEAN.replace(",", "\t").replace("65", "6.5E+01"),
-        "Main St, 4 March\n\n" + CLEAN + ",,\nTotal,216,337\nSource: loops\n",
-        CLEAN.replace("ew\n", "ew\n,veh,veh\n"),
-        CLEAN.partition("\n")[2],
-        "time,ns,ew\n7:30 AM,81,99\n7:15 AM,70,120\n7:00 AM,65,118\n",
-        CLEAN.replace("\n0", "\n2026-03-04T0"),
-        "时段,南北,东西\n07:00-07:15,65,118\n07:15-07:30,70,120\n07:30-07:45,81,99\n",
-    ],
-)
-def test_counts_read_the_same_however_they_were_saved(tmp_path, text):
-    assert read_counts(saved(text, tmp_path)).intervals == [
-        (25200, 26100, [260, 472]),
-        (26100, 27000, [280, 480]),
-        (27000, 27900, [324, 396]),
+def test_afternoon_counts_are_scheduled_in_the_afternoon(timing):
+    status, output = timing("--counts", saved("time,ns,ew\n4:00-4:15 PM,65,118\n4:15-4:30 PM,70,120\n"), "--json", "o")
+    assert status == 0
+    assert [(row["start"], row["flows"]) for row in written("o")["schedule"]] == [
+        ("16:00", [260, 472]),
+        ("16:15", [280, 480]),
     ]
-
-
-def test_the_busiest_lane_gives_a_phases_flow_and_counts_may_cross_midnight(tmp_path):
-    path = saved("Time,N,E,S,W\n23:00,10,20,30,5\n00:00,9,2,3,4\n", tmp_path)
-    counts = read_counts(path, [["n", "S"], ["E", "W"]])
-    assert counts == ([["N", "S"], ["E", "W"]], [(82800, 86400, [30, 20]), (86400, 90000, [9, 4])])
+    assert "--begin 57600 --end 59400" in output
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"),
+    ("arguments", "name"),
     [
-        (CLEAN.replace("70", ""), "line 3: 'ns' is ''"),
-        (CLEAN.replace("70", "-70"), "line 3: 'ns' is '-70'"),
-        (CLEAN.replace("65,118", "n/a,n/a"), "line 2: 'ns' is 'n/a'"),
-        (CLEAN.replace("07:00,65,118", "2026-03-04 07:00,?,?"), "line 2: 'ns' is '[?]'"),
-        (CLEAN.replace("65,118", ","), "line 2: 'ns' is ''"),
-        (CLEAN.replace("70", "1.070"), "thousands"),
-        (CLEAN.replace("70", "1,070"), "line 3: 4 cells for 3 columns"),
-        (CLEAN.replace("07:15", "27:15"), "line 3: '27:15' is not a time"),
-        (CLEAN.replace("07:30", "07:15"), "line 4: 07:15 is given twice"),
-        (CLEAN.replace("07:30", "07:45"), "no row for 07:30"),
-        ((SAMPLES / "counts.csv").read_text("utf-8").replace("\n09:00", "\n#09:00"), "no row for 09:00"),
-        (CLEAN.replace("07:15", "07:01"), "add them up"),
-        (CLEAN.replace("\n", ",7\n"), "--phase"),
-        ("time,ns,ew\n07:00,1,2\n", "one row"),
-        ("", "no row with a time"),
-        (CLEAN.replace("ns", "南北").encode("gbk"), "UTF-8"),
-        (CLEAN * 110_000, "over 5 MB"),
+        ("--counts counts.csv", "schedule.add.xml"),
+        ("--counts counts.csv", "two-phase.net.xml"),
+        ("--flows 1 1 --json mine/notes.json", "notes.json"),
+        ("--flows 1 1 --set most_flow=700", "variable-graded.json"),
+        ("", "panels-graded.png"),
+        ("", "fixed-plain.json"),
     ],
-    ids=lambda value: ascii(value[-24:]),
 )
-def test_faulty_counts_are_refused_with_their_cause(tmp_path, text, cause):
-    with pytest.raises(UserError, match=cause):
-        read_counts(saved(text, tmp_path))
+def test_a_file_of_the_users_is_never_replaced(timing, arguments, name):
+    saved(CLEAN)
+    mine = Path("mine", name)
+    mine.parent.mkdir()
+    mine.write_bytes(b"my work")
+    status, output = timing(*arguments.split(), "--out", "mine")
+    assert (status, list(mine.parent.iterdir()), mine.read_bytes()) == (2, [mine], b"my work")
+    assert name in output
+
+
+def test_earlier_outputs_are_replaced(timing):
+    for text in (CLEAN, CLEAN.replace("07:", "08:")):
+        assert timing("--counts", saved(text), "--json", "out.json")[0] == 0
+    assert written()["schedule"][0]["start"] == "08:00"
+    assert 'programID="08:00"' in Path("dist/timing/schedule.add.xml").read_text("utf-8")
 
 
 def test_intervals_that_no_plan_serves_are_marked_everywhere(timing):

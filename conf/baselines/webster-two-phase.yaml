@@ -1,9 +1,9 @@
 # Written by signalkit tune.
-# 60 trials (50 pruned, 0 failed) played 342 games. On 30 fresh games, trial 56 gained +60.0 ±15.0 on the
-# starting point: confirmed.
+# 40 trials (30 pruned, 0 failed) played 246 games. On 30 fresh games, trial 39 gained +8.3 ±11.4 on the
+# starting point: ahead, but too close to call.
 controller: webster
-saturation_flow: 2590.0
+saturation_flow: 3190.0
 memory: 39
-lost_seconds: 6.26
-min_green: 7
+lost_seconds: 7.83
+min_green: 5
 max_cycle: 110

@@ -22,7 +22,7 @@ class ArrivalCounter:
     def __init__(self, memory: float) -> None:
         self._memory = memory
         self._looks: deque[tuple[float, set[int]]] = deque()  # each frame's time, and the vehicles new in it
-        self._in_sight: set[int] = set()
+        self._in_sight: set[int] = set()  # one of these may have waited for longer than `memory`
         self._lanes: dict[int, int] = {}  # each vehicle's latest lane, since it may change lanes to turn
 
     def update(self, frame: Record) -> None:
@@ -78,7 +78,9 @@ class Cyclic(Controller):
 class TwoPhase(Cyclic):
     def __init__(self, options: Any, junction: Junction, seed: int) -> None:
         if not self.suits(junction):
-            raise UserError(f"td-plan and scats need two phases, which {junction.name} has not; try --suite two-phase")
+            raise UserError(
+                f"td-plan and scats need two phases, but {junction.name} does not have two. Try --suite two-phase"
+            )
         super().__init__(options, junction, seed)
 
     @classmethod

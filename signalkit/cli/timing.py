@@ -46,7 +46,7 @@ def timing(
 
     With neither --flows nor --counts, learns the four tables, and writes their libraries of plans and their pictures.
     """
-    from signalkit.files import keep_apart, parse_assignments
+    from signalkit.files import parse_assignments
     from signalkit.timing import commands
     from signalkit.timing.settings import Variant, load_settings
 
@@ -54,7 +54,6 @@ def timing(
         raise UserError("give --flows or --counts, not both")
     if not counts and (phase or net or signal):
         raise UserError("--phase, --net and --signal go with --counts FILE")
-    keep_apart({"--json": json}, [counts, net])
     settings, variant = load_settings(parse_assignments(changes or [])), Variant(cycle, reward)
     if flows:
         commands.plan_flows(settings, variant, flows, near_cycle, out, json)

@@ -7,19 +7,33 @@ from pathlib import Path
 from typing import Any
 
 from signalkit.errors import UserError
-from signalkit.files import write_atomically
-from signalkit.timing.counts import clock, read_counts
+from signalkit.outputs import (
+    TIMING_JSON,
+    TIMING_LIBRARY,
+    TIMING_NETWORK,
+    TIMING_PICTURE,
+    TIMING_PROGRAMME,
+    check_outputs,
+    write_output,
+)
+from signalkit.timing.counts import read_counts
 from signalkit.timing.learning import learn
-from signalkit.timing.library import library_for, library_of
+from signalkit.timing.library import library_for, library_of, library_path
 from signalkit.timing.plans import Plan, choose_plan
 from signalkit.timing.schedule import make_schedule
 from signalkit.timing.settings import VARIANTS, TimingSettings, Variant
+from signalkit.timing.times import clock
 
 
 def learn_tables(settings: TimingSettings, out: Path, json_file: Path | None) -> None:
-    from signalkit.timing.pictures import draw_all
+    from signalkit.timing.pictures import draw_all, picture_paths
 
-    print(f"{'variant':16} {'actions':>7} {'sweeps':>7} {'Q - exact':>10} {'apart from that':>16} {'plans kept':>11}")
+    check_outputs(
+        *(("--out", library_path(out, variant), TIMING_LIBRARY) for variant in VARIANTS),
+        *(("--out", path, TIMING_PICTURE) for path in picture_paths(out)),
+        ("--json", json_file, TIMING_JSON),
+    )
+    print(f"{'variant':16} {'actions':>7} {'sweeps':>7} {'Q - exact':>10} {'largest other gap':>18} {'plans kept':>11}")
     tables = []
     for variant in VARIANTS:
         tables.append(table := learn(settings, variant))
@@ -27,7 +41,7 @@ def learn_tables(settings: TimingSettings, out: Path, json_file: Path | None) ->
         library.save(out)
         print(
             f"{variant.name:16} {table.q.shape[1]:7} {len(table.history) - 1:7} {table.offset:+10.3f} "
-            f"{table.error:16.4f} {sum(map(len, library.plans.values())):11}"
+            f"{table.error:18.4f} {sum(map(len, library.plans.values())):11}"
         )
     pictures = draw_all(settings, tables, out)
     _write_json(json_file, {each.variant.name: {"q": each.q.tolist(), "exact": each.exact.tolist()} for each in tables})
@@ -44,7 +58,8 @@ def plan_flows(
 ) -> None:
     given = f"--flows {flows[0]:g} {flows[1]:g}"
     if not all(0 <= flow < float("inf") for flow in flows):
-        raise UserError(f"{given}: each is a number of pcu an hour, 0 or more")
+        raise UserError(f"{given}: each flow must be a number of pcu per hour, 0 or more")
+    check_outputs(("--json", json_file, TIMING_JSON))
     plan = choose_plan(library_for(settings, variant, out), flows, near_cycle)
     if plan.fault:
         raise UserError(f"{given}: {_explain_fault(settings, variant, plan)}")
@@ -76,14 +91,23 @@ def plan_day(
 
     if len(phases) not in (0, 2):
         raise UserError("--phase: give it twice, once for each phase, such as --phase north,south --phase east,west")
+    own_net, programme = out / "two-phase.net.xml", out / "schedule.add.xml"
+    check_outputs(
+        ("--out", None if net else own_net, TIMING_NETWORK),
+        ("--out", programme, TIMING_PROGRAMME),
+        ("--json", json_file, TIMING_JSON),
+        inputs=[counts, net],
+    )
     columns, intervals = read_counts(counts, [[name.strip() for name in lanes.split(",")] for lanes in phases])
-    net = net or _write_own_network(out / "two-phase.net.xml")
-    signal = read_signal(net, signal_name)
+    network = net or _write_own_network(own_net)
+    signal = read_signal(network, signal_name)
     schedule = make_schedule(library_for(settings, variant, out), intervals, near_cycle)
-    write_atomically(out / "schedule.add.xml", programme_xml(schedule, signal, settings.yellow))
+    programme = write_output(programme, TIMING_PROGRAMME, programme_xml(schedule, signal, settings.yellow))
     rows = [{"start": clock(start), "end": clock(end), **dataclasses.asdict(plan)} for start, end, plan in schedule]
     _write_json(json_file, {"schedule": rows})
 
+    if net:
+        print(*signal.description, sep="\n")
     print(f"{'time':11}  {'flows (pcu/h)':>13}  {'greens (s)':>10}  cycle  saturations")
     for start, end, plan in schedule:
         print(
@@ -93,7 +117,7 @@ def plan_day(
     for number, (names, roads) in enumerate(zip(columns, signal.roads, strict=True), start=1):
         print(f"Phase {number} takes its counts from {', '.join(map(repr, names))}, and serves {', '.join(roads)}.")
     print("To simulate the day, add your routes to:")
-    print(f'sumo -n "{net}" -a "{out / "schedule.add.xml"}" --begin {schedule[0].start} --end {schedule[-1].end}')
+    print(f'sumo -n "{network}" -a "{programme}" --begin {schedule[0].start} --end {schedule[-1].end}')
     warnings = []
     for fault in dict.fromkeys(period.plan.fault for period in schedule if period.plan.fault):
         faulty = [period for period in schedule if period.plan.fault == fault]
@@ -107,20 +131,19 @@ def _write_own_network(path: Path) -> Path:
     from signalkit.arena.crossroads import network_of
     from signalkit.arena.scenario import load_scenario
 
-    write_atomically(path, network_of(load_scenario("two-phase").junction))
-    return path
+    return write_output(path, TIMING_NETWORK, network_of(load_scenario("two-phase").junction))
 
 
 def _explain_fault(settings: TimingSettings, variant: Variant, plan: Plan) -> str:
     if plan.fault == "over capacity":
-        remedy = "try --cycle variable, or check" if variant.cycle == "fixed" else "check"
+        remedy = "Try --cycle variable, or check" if variant.cycle == "fixed" else "Check"
         return (
-            f"over capacity: the least saturated plan reaches {max(plan.shown_saturations):.3g}, so queues grow; "
-            f"{remedy} that the flows are for one lane, and saturation_flow ({settings.saturation_flow:g})"
+            f"over capacity. Even the best plan has a saturation of {max(plan.shown_saturations):.3g}, so queues grow. "
+            f"{remedy} that each flow is for one lane, and that saturation_flow ({settings.saturation_flow:g}) is right"
         )
     return (
-        f"beyond the learned range of 0 to {settings.most_flow:g} pcu/h; "
-        f"learn a wider one with --set most_flow={(max(plan.flows) // 100 + 1) * 100:g}"
+        f"beyond the learned range of 0 to {settings.most_flow:g} pcu/h. "
+        f"Learn a wider range with --set most_flow={(max(plan.flows) // 100 + 1) * 100:g}"
     )
 
 
@@ -129,7 +152,7 @@ def _remark(settings: TimingSettings, plan: Plan) -> str:
         return plan.fault.upper()
     remarks = {
         "near capacity": max(plan.shown_saturations) > settings.reward.band[1],
-        "found by search, as no plan in the library clears these flows": not plan.from_library,
+        "found by trying all plans, because no plan in the library can serve these flows": not plan.from_library,
     }
     return "; ".join(remark for remark, applies in remarks.items() if applies)
 
@@ -140,4 +163,4 @@ def _pair(values: Sequence[float], form: str) -> str:
 
 def _write_json(path: Path | None, content: dict[str, Any]) -> None:
     if path:
-        write_atomically(path, json.dumps(content, indent=1) + "\n")
+        write_output(path, TIMING_JSON, json.dumps(content, indent=1) + "\n")

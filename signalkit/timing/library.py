@@ -6,17 +6,18 @@ from typing import Self
 from pydantic import model_validator
 
 from signalkit.errors import UserError, suggest
-from signalkit.files import Settings, read_versioned, write_atomically
+from signalkit.files import Format, Settings, validate
+from signalkit.outputs import TIMING_LIBRARY, check_outputs, write_output
 from signalkit.timing.learning import Table, learn, near_best
 from signalkit.timing.model import actions, state_names
 from signalkit.timing.settings import VARIANTS, TimingSettings, Variant
 
-VERSION = 1
+FORMAT = Format("library of timing plans", 1, "Move it away, and run `signalkit timing` again", key="version")
 SHIPPED = Path(__file__).with_name("libraries")  # learned with the kit's own conf/timing.yaml
 
 
 class Library(Settings):
-    version: int = VERSION
+    version: int = FORMAT.version
     variant: Variant
     settings: TimingSettings
     plans: dict[str, list[tuple[int, int]]]  # by state: pairs of greens, best first
@@ -29,7 +30,7 @@ class Library(Settings):
         return self
 
     def save(self, folder: Path) -> None:
-        write_atomically(library_path(folder, self.variant), self.model_dump_json() + "\n")
+        write_output(library_path(folder, self.variant), TIMING_LIBRARY, self.model_dump_json() + "\n")
 
 
 def library_path(folder: Path, variant: Variant) -> Path:
@@ -55,9 +56,7 @@ def library_of(settings: TimingSettings, table: Table) -> Library:
 
 
 def read_library(path: Path) -> Library:
-    damaged = "not a library of timing plans; `signalkit timing` writes them again"
-    newer = "format version {version} is newer than this signalkit; upgrade signalkit"
-    return read_versioned(Library, path, "version", VERSION, damaged=damaged, newer=newer)
+    return validate(Library, FORMAT.read(path), path)
 
 
 def library_for(settings: TimingSettings, variant: Variant, folder: Path) -> Library:
@@ -65,6 +64,7 @@ def library_for(settings: TimingSettings, variant: Variant, folder: Path) -> Lib
     for path in (library_path(folder, variant), library_path(SHIPPED, variant)):
         if path.is_file() and (library := read_library(path)).settings.learns_like(settings):
             return library.model_copy(update={"settings": settings})
+    check_outputs(("--out", library_path(folder, variant), TIMING_LIBRARY))
     library = library_of(settings, learn(settings, variant))
     library.save(folder)
     return library

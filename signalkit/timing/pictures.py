@@ -7,28 +7,28 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from signalkit.files import write_atomically
+from signalkit.outputs import TIMING_PICTURE, write_output
 from signalkit.timing.learning import Table, near_best
 from signalkit.timing.model import actions, memberships, state_names
 from signalkit.timing.settings import TimingSettings
 
 SHADE = "Q, from the state's worst (0) to its best (1)"
+NAMES = "memberships", "convergence", "heat-maps", "panels-plain", "panels-graded"
+
+
+def picture_paths(folder: Path) -> list[Path]:
+    return [folder / f"{name}.png" for name in NAMES]
 
 
 def draw_all(settings: TimingSettings, tables: Sequence[Table], folder: Path) -> list[Path]:
-    figures = {
-        "memberships": _memberships(settings),
-        "convergence": _convergence(tables),
-        "heat-maps": _heat_maps(settings, tables),
-    }
-    for table in tables:
-        if table.variant.cycle == "variable":
-            figures[f"panels-{table.variant.reward}"] = _panels(settings, table)
-    for name, figure in figures.items():
+    figures = [_memberships(settings), _convergence(tables), _heat_maps(settings, tables)]
+    figures += [_panels(settings, table) for table in tables if table.variant.cycle == "variable"]
+    written = []
+    for path, figure in zip(picture_paths(folder), figures, strict=True):
         picture = io.BytesIO()
-        figure.savefig(picture, format="png", dpi=90)
-        write_atomically(folder / f"{name}.png", picture.getvalue())
-    return [folder / f"{name}.png" for name in figures]
+        figure.savefig(picture, format="png", dpi=90, metadata={"Software": "signalkit timing"})
+        written.append(write_output(path, TIMING_PICTURE, picture.getvalue()))
+    return written
 
 
 def _shades(table: Table) -> np.ndarray:
