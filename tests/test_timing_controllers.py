@@ -71,7 +71,9 @@ def test_a_vehicle_that_waits_longer_than_the_memory_is_counted_once():
 def test_in_sumo_td_plan_keeps_playing_when_flows_pass_its_learned_range():
     demand = {"vehicles_per_hour": 2000, "split": {1: 200, 2: 800, 3: 200, 4: 800}}
     player, phases = controller("td-plan"), []
-    play(STEADY.changed({"steps": 900, "demand": demand}), 1, player, watch=lambda game: phases.append(game.signal.phase))
+    play(
+        STEADY.changed({"steps": 900, "demand": demand}), 1, player, watch=lambda game: phases.append(game.signal.phase)
+    )
     assert max(player.arrivals.flows().values()) > 600
     assert fmean(phases[300:]) > 0.6
 

@@ -15,8 +15,8 @@ from signalkit.timing.times import (
     Time,
     clock,
     day_parts,
-    in_day_part,
     has_time,
+    in_day_part,
     read_duration,
     read_times,
     span,
@@ -164,7 +164,12 @@ def _check_afternoon(table: Table, rows: list[TimedRow]) -> None:
     # A label with a clock time in it, such as "Saved at 4:12 PM", is about something else.
     labels = [cell for cells in [*table.above, rows[0].row.cells] for cell in cells if not re.search(r"\d:\d", cell)]
     meanings = {in_day_part(min(starts), hour): label for label in labels for hour in day_parts(label)}
-    if meanings and min(starts) not in meanings and min(starts) < HALF_DAY and all(each.time.may_be_afternoon for each in rows):
+    if (
+        meanings
+        and min(starts) not in meanings
+        and min(starts) < HALF_DAY
+        and all(each.time.may_be_afternoon for each in rows)
+    ):
         said = f"the file says {meanings.popitem()[1]!r:.60}"
         raise table.error(rows[0].row, f"{rows[0].text!r} has no AM or PM, but {said}. {WRITE_AFTERNOON}")
 
