@@ -3,12 +3,12 @@ base: default
 scenarios:
   typical:
   short-lanes:
-    roads: {lane_length: 290, yellow: 2.5}
+    roads: {lane_length: 310, yellow: 2.5}
     demand:
-      vehicles_per_hour: 900
-      bunching: 0.6
+      vehicles_per_hour: 880
+      bunching: 0.5
       split: {11: 7, 10: 7, 9: 7, 8: 12, 129: 5, 128: 5, 127: 5, 126: 7, 23: 7, 22: 7, 21: 7, 20: 12, 163: 7, 162: 7}
-    drivers: {acceleration: 11, braking: 25, headway: 0.67, gap: 2, lane_changing: 0, patience: 90}
+    drivers: {acceleration: 11, braking: 25, headway: 0.67, gap: 2, lane_changing: 0, patience: 85}
     rules: {cut_integers: 1, zero_seconds: 1}
   long-lanes:
     roads: {lane_length: 660}
