@@ -8,21 +8,30 @@ from signalkit.arena.metrics import ScoreWeights
 from signalkit.arena.scenario import load_scenario, load_suite
 from signalkit.baselines import load_baseline
 
-DEFAULT, RANGES = load_scenario("default"), load_scenario("ranges")
+DEFAULT, RANGES, FAMILY = load_scenario("default"), load_scenario("platform-ranges"), load_suite("platform-like")
 
 
 def played(baseline, seed, scenario=DEFAULT, **how):
     return play(scenario, seed, baseline.player(junction_of(scenario), seed), **how)
 
 
-def test_every_range_is_pinned_to_a_value_that_training_draws():
-    for table in ("roads", "demand", "drivers"):
-        for name, value in getattr(DEFAULT, table):
+def test_every_world_is_pinned_to_values_that_training_draws():
+    for world, table in itertools.product(FAMILY, ("roads", "demand", "drivers", "rules")):
+        for name, value in getattr(world, table):
+            drawn = getattr(getattr(RANGES, table), name)
             if isinstance(value, tuple):
-                low, high = getattr(getattr(RANGES, table), name)
-                assert low <= value[0] == value[1] <= high, name
+                assert drawn[0] <= value[0] == value[1] <= drawn[1], name
+            elif isinstance(value, list):
+                assert all(each in drawn for each in value), name
     assert RANGES.drivers.patience is None
-    assert load_suite("platform-like")[0] == DEFAULT.changed({"name": "normal"})
+    assert FAMILY[0] == DEFAULT.changed({"name": "normal"})
+
+
+@pytest.mark.parametrize("world", FAMILY, ids=lambda world: world.name)
+def test_random_play_looks_as_on_the_platform_in_every_world(world):
+    games = [played(load_baseline("random"), seed, world, trips=False) for seed in range(10)]
+    assert np.mean([game.platform_score for game in games]) == pytest.approx(1410, rel=0.15)
+    assert 0.3 < np.mean([game.delay - game.wait for game in games]) < 2
 
 
 @pytest.mark.parametrize(
@@ -54,10 +63,11 @@ def test_drivers_who_give_up_still_count_in_trip_delay_and_backlog():
     assert leaving.longest_wait == pytest.approx(staying.longest_wait, abs=1)
 
 
-def test_starving_a_phase_until_its_drivers_give_up_does_not_pay():
+@pytest.mark.parametrize("world", FAMILY, ids=lambda world: world.name)
+def test_starving_a_phase_until_its_drivers_give_up_does_not_pay(world):
     def cycling(phases):
         order = itertools.cycle(phases)
-        return play(DEFAULT, 1, lambda observation, extra_info: [0, next(order), 6])
+        return play(world, 1, lambda observation, extra_info: [0, next(order), 6])
 
     fair = cycling(range(4))
     for served in itertools.combinations(range(4), 3):

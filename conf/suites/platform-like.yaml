@@ -1,7 +1,7 @@
 # Eight different worlds, each fitted to the results seen on the platform (docs/scenarios.md). Any could be the real one.
 base: default
 scenarios:
-  typical:
+  normal:
   short-lanes:
     roads: {lane_length: 310, yellow: 2.5}
     demand:

@@ -17,7 +17,7 @@ def select_scenarios(
     signal: str | None = None,
     *,
     purpose: Purpose = "ranking",
-    default_suite: str = "contest",
+    default_suite: str = "platform-like",
 ) -> list[Scenario]:
     """A file that extends nothing is laid over `default` for ranking, and over `ranges` for tuning and training."""
     if suite and names:

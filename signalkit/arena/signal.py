@@ -1,5 +1,6 @@
 """The lights. Whatever is asked of them, a link that loses green shows yellow and no green is under its minimum."""
 
+import functools
 import math
 from collections import deque
 
@@ -27,6 +28,7 @@ class Signal:
         self._coming: deque[tuple[str, bool]] = deque()  # for each step: its state, and whether a green starts
         self._delayed = deque([self.state] * stage.action_delay)  # states that are due, but not shown yet
         self._steps_since_green = 0
+        self._clearing = functools.cache(self._states_between)
 
     @property
     def gate(self) -> bool:
@@ -45,7 +47,7 @@ class Signal:
         duration = duration or stage.zero_seconds
         if changes:
             self._coming += [(old, False)] * (self._steps(stage.min_greens[self.phase]) - self._steps_since_green)
-            for state, seconds in self._clearing(old, new):
+            for state, seconds in self._clearing(self.phase, new):
                 self._coming += [(state, False)] * self._steps(seconds)
         if stage.decide_every:
             duration = max(0, round(stage.decide_every - len(self._coming) * stage.step_seconds))
@@ -54,10 +56,10 @@ class Signal:
         self._coming += [(new, changes or stage.extensions_are_switches)] + [(new, False)] * (green - 1)
         self.phase, self.duration = phase, duration
 
-    def _clearing(self, old: str, new: str) -> list[tuple[str, float]]:
+    def _states_between(self, phase: int, new: str) -> list[tuple[str, float]]:
         """The states between two greens, with their seconds. None are needed if no link loses anything."""
-        stage = self._stage
-        clearance = stage.clearances.get(self.phase, Clearance())
+        stage, old = self._stage, self._stage.site.greens[phase]
+        clearance = stage.clearances.get(phase, Clearance())
         between = transition(old, "r" * len(new) if clearance.walks else new)
         if between == old:
             return []
@@ -67,7 +69,7 @@ class Signal:
         )
         return [
             (last_green, clearance.walk_end if closing else 0),
-            (yellow, stage.yellows[self.phase]),
+            (yellow, stage.yellows[phase]),
             (yellow.replace("y", "r"), clearance.all_red),
             *clearance.walks,
         ]
