@@ -12,7 +12,7 @@ import clevercsv
 from signalkit.errors import UserError
 from signalkit.timing.times import DAY, MINUTE, clock, has_time
 
-MOST_BYTES, MOST_LINES, MOST_COLUMNS = 5_000_000, 2000, 1000  # a day has at most 288 intervals
+MOST_BYTES, MOST_CELLS = 5_000_000, 100_000  # a day has at most 288 rows
 DIALECT_SAMPLE = 20_000  # characters
 NUMBER = re.compile(r"\d+([.,]\d+)?([eE]\+?\d+)?")
 TOTAL = re.compile(r"((grand )?totals?|sum|合计|总计):?", re.IGNORECASE)
@@ -45,7 +45,7 @@ def read_table(path: Path) -> Table:
     if first is None:
         raise UserError(f"{path}: found no row with a time and two counts, such as 07:15,65,118")
     model = rows[first].cells
-    while first and _is_faulty_row(rows[first - 1].cells, model):
+    while first and _ends_with_faulty_row([row.cells for row in rows[max(0, first - 2) : first]], model):
         first -= 1
     above = [row.cells for row in rows[:first]]
     # The names may have a row of units under them, or a title above.
@@ -73,7 +73,9 @@ def _read_rows(path: Path) -> list[Row]:
         raise UserError(f"{path}: the file is over {MOST_BYTES // 1_000_000} MB. {too_much}")
     try:
         text = path.read_text(encoding="utf-8-sig")
-        dialect = clevercsv.Detector().detect(text[:DIALECT_SAMPLE], delimiters=list(",;\t|，"))
+        # Titles and notes say nothing about the separator. A row of counts has at least three numbers.
+        sample = [line for line in text[:DIALECT_SAMPLE].splitlines() if len(re.findall(r"\d+", line)) > 2]
+        dialect = clevercsv.Detector().detect("\n".join(sample), delimiters=list(",;\t|，"))
         reader = csv.reader(io.StringIO(text), delimiter=(dialect and dialect.delimiter) or ",", skipinitialspace=True)
         rows = [Row(reader.line_num, [plain(cell) for cell in cells]) for cells in reader]
     except (UnicodeDecodeError, csv.Error, clevercsv.Error):
@@ -82,8 +84,8 @@ def _read_rows(path: Path) -> list[Row]:
         while cells and not cells[-1]:
             cells.pop()
     rows = [row for row in rows if row.cells and not re.match("#(?![#A-Z/]+[0!?]*$)", row.cells[0])]  # not Excel's #N/A
-    if len(rows) > MOST_LINES or any(len(row.cells) > MOST_COLUMNS for row in rows):
-        raise UserError(f"{path}: the file has over {MOST_LINES} rows or {MOST_COLUMNS} columns. {too_much}")
+    if sum(len(row.cells) for row in rows) > MOST_CELLS:
+        raise UserError(f"{path}: the file has over {MOST_CELLS:,} cells. {too_much}")
     return rows
 
 
@@ -97,13 +99,15 @@ def _starts_with_time(cell: str) -> bool:
     return has_time(cell[:6]) and not cell[:1].isalpha()
 
 
-def _is_faulty_row(cells: list[str], model: list[str]) -> bool:
-    """Whether a row just above the counts is a row of counts with a mistake in it, which must not pass for a title."""
-    if len(cells) != len(model):
-        return any(map(_starts_with_time, cells))
-    time = next(cell for cell, good in zip(cells, model, strict=True) if has_time(good))
-    has_numbers = any(map(NUMBER.fullmatch, cells))
-    return has_time(time) or (has_numbers and bool(re.search(r"[\d#]", time)) and not TIME_NAME.search(time))
+def _ends_with_faulty_row(above: list[list[str]], model: list[str]) -> bool:
+    """Whether the last row above the counts holds counts with a mistake. It must not be skipped as a title."""
+    if len(above[-1]) != len(model):
+        return any(map(_starts_with_time, above[-1]))
+    column = next(number for number, cell in enumerate(model) if has_time(cell))
+    time, over_it = above[-1][column], "".join(above[0][column : column + 1])
+    if not any(map(NUMBER.fullmatch, above[-1])) or TIME_NAME.search(time):
+        return has_time(time)
+    return bool(re.search(r"[\d#]", time) or TIME_NAME.search(over_it))
 
 
 def _restore_times(path: Path, rows: list[Row]) -> None:

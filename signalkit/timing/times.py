@@ -30,6 +30,8 @@ _SPOKEN_MINUTES = {"半": "30", "1刻": "15", "3刻": "45"}
 _AM_PM = r"\s*[ap]\.? ?m\b"
 _REWRITES = [
     (r"""^['="]+|"$""", ""),  # Excel's ways to keep a time as text
+    (r"(?<=\d)_|(?<=[a-z] \d\d) -(?= \d+:)|(?<=[a-z] \d) -(?= \d+:)", " "),  # between a date and its time
+    (r" (utc|gmt|cet|[a-z]{1,2}[sd]t|uhr|hrs)([+-][\d:]+)?$", ""),  # times are taken as written, in any zone
     (r"(星期|周|礼拜)[一二三四五六日天]", " "),
     (f"[{''.join(_DIGITS)}]", lambda match: _DIGITS[match[0]]),
     (r"(\d?)十(\d?)", lambda match: (match[1] or "1") + (match[2] or "0")),
@@ -64,7 +66,7 @@ def clock(seconds: int) -> str:
 
 
 def has_time(cell: str) -> bool:
-    return bool(CLOCK.search(_rewritten(cell)))
+    return not cell.isdecimal() and bool(CLOCK.search(_rewritten(cell)))
 
 
 def read_times(cell: str) -> list[Time]:
