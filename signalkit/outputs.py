@@ -19,6 +19,7 @@ from signalkit.files.writing import FileInUseError, remove_file, retry_while_in_
 
 Recogniser = Callable[[Path], bool]
 HEAD_BYTES = 1 << 16
+UPLOAD_MARK = b"Written by signalkit submit"  # the zip's comment
 
 
 @dataclass(frozen=True)
@@ -61,9 +62,10 @@ def _is_upload(path: Path) -> bool:
     try:
         with zipfile.ZipFile(path) as archive:
             dates = {entry.filename: entry.date_time for entry in archive.infolist()}
+            marked = archive.comment == UPLOAD_MARK or "agent_diy/conf/recipe.json" in dates  # 0.1 has no comment
     except (zipfile.BadZipFile, ValueError, NotImplementedError):
         return False
-    return "agent_diy/conf/recipe.json" in dates and set(dates.values()) == {(1980, 1, 1, 0, 0, 0)}
+    return marked and set(dates.values()) == {(1980, 1, 1, 0, 0, 0)}
 
 
 def _is_timing_json(path: Path) -> bool:

@@ -14,7 +14,8 @@ class RankBy(enum.StrEnum):
 
 
 Suite = Annotated[
-    str | None, typer.Option(metavar="NAME|FILE", help="A suite of scenarios from conf/suites.  [default: contest]")
+    str | None,
+    typer.Option(metavar="NAME|FILE", help="A suite of scenarios from conf/suites.  [default: platform-like]"),
 ]
 Scenarios = Annotated[
     list[str] | None,
