@@ -1,4 +1,4 @@
-# docs/baselines.md explains the first four settings, and how the values were found.
+# docs/baselines.md explains the first four settings.
 controller: actuated
 min_green: 2
 interval: 0

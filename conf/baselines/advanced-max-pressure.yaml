@@ -1,4 +1,4 @@
-# docs/baselines.md explains the first four settings, and how the values were found.
+# docs/baselines.md explains the first four settings.
 controller: advanced-max-pressure
 min_green: 1
 interval: 0

@@ -1,4 +1,4 @@
-# docs/baselines.md explains these settings, and how the values were found.
+# docs/baselines.md explains these settings.
 controller: pi-light
 min_green: 2
 interval: 0

@@ -1,6 +1,5 @@
 baseline: actuated
 parameters:
-  interval: [0, 1, 2]
   min_green: {low: 1, high: 4, whole: true}
   braking: {low: 6, high: 30, log: true}
   gap: {low: 1.5, high: 5}

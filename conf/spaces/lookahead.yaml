@@ -1,13 +1,13 @@
 baseline: lookahead
 trials: 60
 parameters:
-  interval: [0, 1, 2]
-  horizon: {low: 15, high: 40}
-  headway: {low: 0.4, high: 1.5}
-  start_loss: {low: 2, high: 5}
-  yellow_use: {low: 0, high: 2}
-  platoon_gap: {low: 1, high: 1.8}
-  ageing: {low: 0.5, high: 5, log: true}
+  headway: {low: 0, high: 0.8}
+  start_loss: {low: 0, high: 2}
+  start_loss_per_lag: {low: 0.4, high: 1.2}
+  yellow_use: {low: 0, high: 1}
+  platoon_gap: {low: 1, high: 2}
+  ageing: {low: 1.5, high: 6, log: true}
   stop_cost: {low: 0, high: 8}
-  switch_cost: {low: 0, high: 8}
-  early: {low: 0, high: 4}
+  switch_cost: {low: 0, high: 5}
+  short_switch_cost: {low: 5, high: 25}
+  early: {low: 0.5, high: 5}

@@ -2,7 +2,6 @@
 baseline: pi-light
 trials: 80
 parameters:
-  interval: [0, 1, 2]
   priority.first.measure: [vehicles, nearness, any]
   priority.first.reach: {low: 6, high: 16}
   priority.first.if_within: {low: 5, high: 12}

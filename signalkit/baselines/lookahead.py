@@ -37,7 +37,9 @@ class Lookahead(Responsive):
         headway: Amount
         headway_per_lag: Amount
         start_loss: Amount
+        start_loss_per_lag: Amount
         yellow_use: Amount
+        yellow_use_per_stop: Amount
         platoon_gap: Amount
         ageing: Amount
         stop_cost: Amount
@@ -53,8 +55,11 @@ class Lookahead(Responsive):
             return view.phase
         first = waiting[0] if len(waiting) == 1 else self._schedule(view, platoons)
         # Switching no sooner than needed keeps the choice open.
-        slack = platoons[first][0].start - view.yellow - self.options.start_loss
+        slack = platoons[first][0].start - view.yellow - self._start_loss(view)
         return view.phase if slack > self.options.early else first
+
+    def _start_loss(self, view: View) -> float:
+        return self.options.start_loss + self.options.start_loss_per_lag * view.start_lag
 
     def _reach_line(self, car: Car, cruise: float, rate: float) -> float:
         """Seconds to the line for a vehicle that is free to speed up."""
@@ -99,7 +104,11 @@ class Lookahead(Responsive):
         """The first phase of the cheapest order: a beam search that serves one more platoon at each level."""
         options = self.options
         ageing = options.ageing / (view.count or 1) / 2
-        lost, stop_cost = view.yellow + options.start_loss, options.stop_cost / STOPPED_BY
+        start_loss = self._start_loss(view)
+        yellow_use = options.yellow_use + options.yellow_use_per_stop * min(
+            view.yellow, view.cruise / (2 * view.braking)
+        )
+        lost, stop_cost = view.yellow + start_loss, options.stop_cost / STOPPED_BY
 
         def cost_of(platoon: Platoon, line_free: float) -> float:
             held = line_free - platoon.start
@@ -116,16 +125,16 @@ class Lookahead(Responsive):
                 for phase, platoon in heads:
                     cost, free, green_start = plan.cost, plan.time, plan.green_start
                     if phase != running:
-                        free = (max(0.0, free - options.yellow_use) if plan.first >= 0 else 0.0) + lost
-                        start = max(free, platoon.start) - options.start_loss
+                        free = (max(0.0, free - yellow_use) if plan.first >= 0 else 0.0) + lost
+                        start = max(free, platoon.start) - start_loss
                         cost += options.switch_cost
                         cost += options.short_switch_cost * (start - green_start < SHORT_SWITCH_SECONDS)
                         green_start = start
                     cost += cost_of(platoon, free)
                     done = max(platoon.end, free + platoon.busy)
                     if plan.first < 0 and phase == running:
-                        done = max(done, view.extension + options.yellow_use)
-                    bound, next_free = cost, done - options.yellow_use + lost
+                        done = max(done, view.extension + yellow_use)
+                    bound, next_free = cost, done - yellow_use + lost
                     for other, _ in heads:
                         for waiting in platoons[other][served[other] :] if other != phase else ():
                             if waiting.start >= next_free:

@@ -10,6 +10,7 @@ NEAR_LINE = 20  # m; the first of a queue stands closer than this, even just aft
 STALL_SECONDS = 3.5  # standing this long with nothing in the way, a vehicle is held up by something other than red
 RETRY_SECONDS = 8.0, 40.0  # a lane that stalled at its line cannot show that it has reopened, so it is tried again
 LONGEST_LAG = 6.0
+CAUTION = 2 / 3  # where in its possible range `braking` is put; a green cut too soon costs more than one cut too late
 
 
 class Car(NamedTuple):
@@ -19,6 +20,10 @@ class Car(NamedTuple):
     delay: float
     id: int
     status: int
+
+    @property
+    def braking_to_stop(self) -> float:
+        return self.speed**2 / (2 * max(1, self.distance + 1))
 
 
 class Approach(NamedTuple):
@@ -37,8 +42,11 @@ class View:
     """Leaves out vehicles that need no green (rule-breakers, free turns) or cannot use one (wrecks, closed lanes)."""
 
     def __init__(self, junction: Junction, braking: float) -> None:
-        """A vehicle at green that would have to brake harder than `braking` m/s² counts as through."""
-        self._braking = braking
+        """`braking` is a first guess. Each yellow then shows which drivers stop, and narrows the possible range."""
+        self.braking = braking  # m/s²; a vehicle at green that must brake harder than this to stop counts as through
+        self._braking_range = braking / 4, braking * 2
+        self._at_green: list[tuple[int, Car]] = []  # the first vehicle of each green lane
+        self._met_yellow: list[Car] = []
         self._service = [
             {lane: share for lane, share in zip(junction.lanes, row, strict=True) if share} for row in junction.service
         ]
@@ -67,6 +75,7 @@ class View:
         if phase != self.phase:
             self.phase = phase
             self._first_at_green, self._first_at_red = {}, {}
+            self._met_yellow = [car for lane, car in self._at_green if lane not in self._service[phase]]
         return phase, seconds
 
     def update(self, frame: Record) -> None:
@@ -80,6 +89,7 @@ class View:
         lanes = self._read(frame["vehicles"])
         self._find_free_lanes(lanes)
         self._measure_driving(lanes)
+        self._measure_braking(lanes)
         wanting = {lane: kept for lane, cars in lanes.items() if cars and (kept := self._wanting_green(lane, cars))}
         self._find_stalls(wanting)
         self.approaches = [
@@ -138,6 +148,21 @@ class View:
             self.start_lag += 0.05 * (min(LONGEST_LAG, *lags) - self.start_lag)
         self.cruise += (fastest - self.cruise) * (0.5 if fastest > self.cruise else 0.01 if fastest > 2 else 0)
 
+    def _measure_braking(self, lanes: dict[int, list[Car]]) -> None:
+        """Drivers who run the yellow, and lights that change late, count as weak braking: the effect is the same."""
+        for car in self._met_yellow:
+            if not car.status and car.speed >= self.cruise - 1 and car.distance < car.speed * self.yellow:
+                low, high = self._braking_range
+                needed = car.braking_to_stop
+                if any(other.id == car.id for cars in lanes.values() for other in cars):
+                    low, high = max(low, needed), max(high, 1.5 * needed)
+                else:
+                    low, high = min(low, needed / 1.5), min(high, needed)
+                self._braking_range, self.braking = (low, high), low * (high / low) ** CAUTION
+        self._met_yellow = []
+        controlled = self._service[self.phase].keys() - self._free_lanes
+        self._at_green = [(lane, lanes[lane][0]) for lane in sorted(controlled) if lanes[lane]]
+
     def _wanting_green(self, lane: int, cars: list[Car]) -> list[Car]:
         for place, car in enumerate(cars):
             if car.status == CRASHED:
@@ -147,7 +172,7 @@ class View:
             stands = not car.speed and car.wait > STALL_SECONDS
             if stands and car.distance > NEAR_LINE:
                 return []
-            through = lane in self._service[self.phase] and car.distance + 1 < car.speed**2 / (2 * self._braking)
+            through = lane in self._service[self.phase] and car.braking_to_stop > self.braking
             if stands or not (through or car.status == BREAKS_RULES or lane in self._free_lanes):
                 return cars[place:]
         return []
