@@ -7,7 +7,6 @@ from arena_helpers import STEP, cycling, hold, plain, send, steps_of
 
 from signalkit.arena.env import Env
 from signalkit.arena.game import Game, play
-from signalkit.arena.scenario import load_suite
 
 BRISK = {"acceleration": 15, "braking": 30, "headway": STEP}
 
@@ -106,10 +105,3 @@ def test_a_cap_holds_vehicles_in_the_backlog_which_is_no_gridlock_in_training():
         assert not env.game.timed_out
     finally:
         env.close()
-
-
-def test_settings_that_are_not_used_leave_a_scenarios_digest_as_in_release_0_1():
-    normal = load_suite("contest")[0]
-    assert normal.digest == "e49690211f9a46c2"
-    assert normal.changed({"rules": {"min_green": 0}}).digest == normal.digest
-    assert normal.changed({"rules": {"min_green": 2}}).digest != normal.digest

@@ -195,8 +195,8 @@ class Scenario(Settings):
         """Equal for scenarios with the same settings, whatever their names."""
         left_out: dict[str, Any] = {"name": True}
         for name, keys in _OPTIONAL.items():
-            if table := getattr(self, name):
-                left_out[name] = {key for key in keys if getattr(table, key) == type(table).model_fields[key].default}
+            table = getattr(self, name)
+            left_out[name] = {key for key in keys if getattr(table, key) == type(table).model_fields[key].default}
         return hashlib.sha256(self.model_dump_json(exclude=left_out).encode()).hexdigest()[:16]
 
     @model_validator(mode="after")
@@ -241,9 +241,8 @@ def limits(key: str) -> tuple[float, float]:
 
 _WHOLE = ("split", "mix", "junction")
 # Stored games are found by a scenario's digest. A setting that is added must be listed here, so that it changes the
-# digest only where it is used.
+# digest only where it is used. `network` is not listed, because some networks play differently from release 0.1.
 _OPTIONAL = {
-    "network": ["all_red"],
     "roads": ["sight"],
     "demand": ["most_vehicles"],
     "drivers": ["yellow_running"],

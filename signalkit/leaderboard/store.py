@@ -31,8 +31,8 @@ SCHEMA = (
     f"PRAGMA user_version = {FORMAT.version}",
 )
 REFEREES = ("arena/**/*.py", "framework/**/*.py", "leaderboard/outcome.py")
-# Code that plays every game as an earlier release did keeps that release's version, so its stored games are found.
-PLAYS_AS_BEFORE = {"": "161b219de2d35d6a"}  # this code's digest: release 0.1's
+# Code that plays an earlier release's scenarios exactly as it did keeps its version, so its stored games are found.
+PLAYS_AS_BEFORE = {"a367afff9ae6b079": "161b219de2d35d6a"}  # this code's digest: release 0.1's
 
 
 class GameKey(NamedTuple):
