@@ -3,7 +3,6 @@
 import contextlib
 import gzip
 import json
-import math
 import random
 import re
 import shutil
@@ -16,6 +15,7 @@ import pytest
 from arena_helpers import assert_safe, conflicting_links, cycling, hold, plain, shown_for, steps_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from network_helpers import WALKING, baseline_result, build, configure, edit, plain_sumo_delay
 
 from signalkit import workers
 from signalkit.arena import sumo
@@ -27,13 +27,12 @@ from signalkit.arena.programme import Phase, Programme
 from signalkit.arena.scenario import Scenario, load_scenario, load_suite
 from signalkit.arena.signal import Signal
 from signalkit.arena.site import Clearance
-from signalkit.baselines import default_names, load_baseline
+from signalkit.baselines import default_names
 from signalkit.errors import UserError
 from signalkit.leaderboard.entries import load_entry
 from signalkit.leaderboard.games import play_games, schedule
 
 REAL = Path(__file__).parents[2] / "shared" / "junctions"
-WALKING = ["--sidewalks.guess", "--crossings.guess"]
 SHAPES = {
     "three-arms": {"arms": 3, "lanes": 1},
     "five-arms": {"arms": 5},  # with permitted turns, and protected ones in overlapping phases
@@ -46,57 +45,6 @@ SHAPES = {
 }
 
 
-def build(folder, arms=4, lanes=2, entry=120, begin=0, step=1, options=(), kind="traffic_light", scramble=False):
-    """A star of 200 m arms, each cut in two `entry` metres from the centre, with three minutes of traffic."""
-    folder.mkdir(exist_ok=True)
-    nodes, edges = [f'<node id="C" x="0" y="0" type="{kind}"/>'], []
-    for arm in range(arms):
-        x, y = math.cos(2 * math.pi * arm / arms), math.sin(2 * math.pi * arm / arms)
-        nodes += [
-            f'<node id="{at}{arm}" x="{x * m:.2f}" y="{y * m:.2f}"/>' for at, m in (("near", entry), ("far", 200))
-        ]
-        ways = {"up": ("far{}", "near{}"), "in": ("near{}", "C"), "out": ("C", "near{}"), "away": ("near{}", "far{}")}
-        edges += [
-            f'<edge id="{name}{arm}" from="{start.format(arm)}" to="{end.format(arm)}" numLanes="{lanes}"/>'
-            for name, (start, end) in ways.items()
-        ]
-    flows = [
-        f'<flow id="f{a}{b}" from="up{a}" to="away{b}" begin="{begin}" end="{begin + 180}" '
-        f'probability="{0.4 / arms / (arms - 1):.3f}" departLane="best"/>'
-        for a in range(arms)
-        for b in range(arms)
-        if a != b
-    ]
-    if WALKING[0] in options:
-        flows.append('<personFlow id="p" begin="0" end="99" period="9" departPos="-5"><walk from="in0" to="out2"/>')
-        flows.append("</personFlow>")
-    for name, lines in {"nodes": nodes, "edges": edges, "routes": flows}.items():
-        (folder / f"{name}.xml").write_text(f"<{name}>{''.join(lines)}</{name}>", encoding="utf-8")
-    options = ["-n", "nodes.xml", "-e", "edges.xml", "-o", "my.net.xml", "--no-turnarounds", *options]
-    assert sumo.run("netconvert", [*options, "--xml-validation", "never"], folder) is None
-    if scramble:
-        give_walkers_a_stage(folder / "my.net.xml")
-    return configure(folder, begin=begin, end=begin + 180, step_length=step)
-
-
-def give_walkers_a_stage(path):
-    network = ElementTree.parse(path)
-    logic = network.find("tlLogic")
-    for phase in logic:
-        phase.set("state", phase.get("state")[:-4] + "rrrr")
-    vehicles = "r" * (len(phase.get("state")) - 4)
-    ElementTree.SubElement(logic, "phase", state=vehicles + "GGGG", duration="6")
-    ElementTree.SubElement(logic, "phase", state=vehicles + "rrrr", duration="8")
-    network.write(path)
-
-
-def configure(folder, **options):
-    options = {"net_file": "my.net.xml", "route_files": "routes.xml", "end": 180} | options
-    lines = [f'<{key.replace("_", "-")} value="{value}"/>' for key, value in options.items() if value is not None]
-    (folder / "my.sumocfg").write_text(f"<configuration>{''.join(lines)}</configuration>", encoding="utf-8")
-    return folder / "my.sumocfg"
-
-
 @pytest.fixture(scope="module")
 def networks(tmp_path_factory):
     root = tmp_path_factory.mktemp("networks")
@@ -107,24 +55,6 @@ def networks(tmp_path_factory):
 def folder(networks, tmp_path):
     """A copy of the three-armed junction, to be edited."""
     return shutil.copytree(Path(networks["three-arms"].network.file).parent, tmp_path / "copy")
-
-
-def edit(path, old, new):
-    text = path.read_text(encoding="utf-8")
-    assert old in text
-    path.write_text(text.replace(old, new), encoding="utf-8")
-
-
-def baseline_result(name, scenario, seed=1):
-    return play(scenario, seed, load_baseline(name).player(junction_of(scenario), seed))
-
-
-def plain_sumo_delay(config, seed, scratch):
-    options = ["-c", str(config), "--seed", str(seed), "--time-to-teleport", "-1", "--collision.action", "warn"]
-    options += ["--tripinfo-output", "trips.xml", "--tripinfo-output.write-undeparted", "--precision", "4"]
-    assert sumo.run("sumo", [*options, "--tripinfo-output.write-unfinished"], scratch) is None
-    trips = ElementTree.parse(scratch / "trips.xml").findall("tripinfo")
-    return sum(float(trip.get("timeLoss")) + float(trip.get("departDelay")) for trip in trips) / len(trips)
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -423,7 +353,7 @@ def test_a_signal_with_one_green_is_refused(networks):
         ("my.net.xml", '<edge id="in0"', '<edge id="other"', r"my\.net\.xml: SUMO cannot run.*in0"),
         ("routes.xml", '"up1"', '"elsewhere"', r"routes\.xml: SUMO cannot run.*elsewhere"),
         ("routes.xml", 'from="up1" to="away0"', 'from="away0" to="up1"', r"routes\.xml: SUMO cannot run.*f10"),
-        ("routes.xml", "</routes>", "", r"routes\.xml: damaged"),
+        ("routes.xml", "</routes>", "", r"routes\.xml: SUMO cannot run.*ended"),
         ("routes.xml", "</routes>", '<include href="more.xml"/></routes>', r"routes\.xml: it names .*more\.xml"),
         ("routes.xml", "</routes>", '<include href="routes.xml"/></routes>', "it includes itself"),
         ("my.sumocfg", "<end", '<routing-algorithm value="best"/><end', r"my\.sumocfg: SUMO cannot run.*best"),

@@ -12,8 +12,8 @@ import threading
 
 def main() -> None:
     child = subprocess.Popen(sys.argv[1:], stdin=subprocess.DEVNULL)
-    for request in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(request, lambda *_: child.kill())
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    signal.signal(signal.SIGTERM, lambda *_: child.kill())
 
     def kill_when_abandoned() -> None:
         os.read(0, 1)

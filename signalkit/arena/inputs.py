@@ -15,11 +15,13 @@ from signalkit.errors import UserError
 Element = Any
 NOWHERE = "NUL"  # SUMO's name, on every system, for an output that is thrown away
 # The attribute by which an element names a file to load. Any other `file` is an output.
-LOADS = {"include": "href", "variableSpeedSign": "file", "rerouter": "file", "calibrator": "file"}
+LOADS = {"include": "href", "variableSpeedSign": "file", "calibrator": "file"}
 WRITES = ("file", "dest", "output")
 # These would let vehicles vanish, or leave them out of SUMO's records.
 HIDING_ATTRIBUTES = ("timeToTeleport", "timeToTeleportBidi")
 HIDING_SETTINGS = ("device.tripinfo.", "device.vehroute.", "has.tripinfo.device", "has.vehroute.device")
+CHANGED_ATTRIBUTES = ("href", "edgesFile", *WRITES, *HIDING_ATTRIBUTES)
+CHANGED_ELEMENTS = f"descendant::*[@key='file' or contains(@key, 'device') or @{' or @'.join(CHANGED_ATTRIBUTES)}]"
 
 
 def names_an_output(setting: str) -> bool:
@@ -47,17 +49,17 @@ def tag_of(element: Element) -> str:
 
 def walk(path: Path, *tags: str, within: tuple[Path, ...] = ()) -> Iterator[tuple[Path, Element]]:
     """The elements with these tags, each with its file, in the order in which SUMO loads them."""
-    for element in _open(path, within).iter(*(f"{{*}}{tag}" for tag in (*tags, "include"))):
+    for element in parse(path, _read(path, within)).iter(*(f"{{*}}{tag}" for tag in (*tags, "include"))):
         if tag_of(element) == "include":
             yield from walk(path.parent / element.get("href", ""), *tags, within=(*within, path))
         else:
             yield path, element
 
 
-def _open(path: Path, within: tuple[Path, ...]) -> Element:
+def _read(path: Path, within: tuple[Path, ...]) -> bytes:
     if path.resolve() in map(Path.resolve, within):
         raise UserError(f"{path}: it includes itself; remove that <include>")
-    return parse(path, read_bytes(path, within[-1] if within else path.parent))
+    return read_bytes(path, within[-1] if within else path.parent)
 
 
 def read_roads(path: Path) -> Any:
@@ -69,6 +71,13 @@ def read_roads(path: Path) -> Any:
     except (KeyError, IndexError, ValueError) as error:
         raise UserError(f"{path}: damaged (at {error}); save it again from netedit") from None
     return reader.getNet()
+
+
+def _may_need_change(content: bytes) -> bool:
+    """Most route files need none, and parsing a large one for every game would be slow."""
+    hidden = ("\0", "&#", "<!DOCTYPE")  # gzip and UTF-16 have zero bytes, and these too can hide a word
+    text = content.replace(b"_file.xsd", b"")
+    return any(word.encode() in text for word in (*CHANGED_ATTRIBUTES, "device", *hidden))
 
 
 class Copier:
@@ -93,12 +102,14 @@ class Copier:
 
     def copy_xml(self, name: str, within: tuple[Path, ...]) -> None:
         path = self.originals[name]
-        root = _open(path, within)
-        self.digest.update(path.read_bytes())
-        wanted = " or ".join(f"@{each}" for each in ("href", "key", "edgesFile", *WRITES, *HIDING_ATTRIBUTES))
-        for element in root.xpath(f"//*[{wanted}]"):
-            self._change(element, (*within, path))
-        (self._folder / name).write_bytes(etree.tostring(root, encoding="utf-8"))
+        content = _read(path, within)
+        self.digest.update(content)
+        if _may_need_change(content):
+            root = parse(path, content)
+            for element in root.xpath(CHANGED_ELEMENTS):
+                self._change(element, (*within, path))
+            content = etree.tostring(root, encoding="utf-8")
+        (self._folder / name).write_bytes(content)
 
     def _change(self, element: Element, within: tuple[Path, ...]) -> None:
         tag, attributes = tag_of(element), element.attrib

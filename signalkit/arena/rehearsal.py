@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 from sumolib.miscutils import parseTime
 
 from signalkit.arena import sumo
-from signalkit.arena.inputs import tag_of, walk
+from signalkit.arena.inputs import Element, tag_of, walk
 from signalkit.arena.scenario import MOST_STEPS
 from signalkit.arena.sumocfg import RUN_COPY, Sumocfg
 from signalkit.errors import UserError
@@ -74,6 +74,16 @@ def _file_at_fault(config: Sumocfg, end: float | None, fault: str) -> Path:
     return config.path
 
 
+def _end_of(flow: Element) -> float:
+    given = {**flow.getparent().attrib, **flow.attrib}  # an <interval> gives its times to its flows
+    if "end" in given or "number" not in given:
+        return float(parseTime(given.get("end", math.inf)))
+    per_hour = given.get("vehsPerHour") or given.get("perHour")
+    rate = float(per_hour) / 3600 if per_hour else float(given.get("probability", 0))
+    period = 1 / rate if rate else parseTime(given.get("period"))
+    return float(parseTime(given.get("begin", 0)) + int(given["number"]) * period)
+
+
 class _EmptyingWatch:
     """Follows SUMO's summary of a simulation with no end, and refuses it once the roads cannot be empty in time."""
 
@@ -84,17 +94,16 @@ class _EmptyingWatch:
         self._flows_last = max(self._flow_lengths(), default=0)
 
     def _flow_lengths(self) -> list[float]:
-        """For each flow with an end, the seconds from the start of the simulation until then."""
+        """For each flow, the seconds from the start of the simulation until it ends."""
         lengths = []
         for file in self._config.files("additional-files", "route-files"):
             for path, flow in walk(file, "flow", "personFlow", "containerFlow"):
-                parent = flow.getparent()
-                if tag_of(parent) == "calibrator" or "number" in flow.attrib:
+                if tag_of(flow.getparent()) == "calibrator":
                     continue
                 try:
-                    length = parseTime(flow.get("end", parent.get("end", math.inf))) - self._config.begin
-                except (TypeError, ValueError):
-                    continue  # SUMO will say what is wrong with it
+                    length = _end_of(flow) - self._config.begin
+                except (TypeError, ValueError, ZeroDivisionError):
+                    continue  # left to SUMO
                 if length > self._longest:
                     trouble = "has no end" if length == math.inf else f"lasts more than {MOST_STEPS} steps"
                     self._refuse(f"flow {flow.get('id')} in {path.name} {trouble}")
