@@ -27,6 +27,7 @@ CONTROLLERS = ["td-plan", "scats", str(project.conf_file("baselines/webster-two-
 SATURATION_FLOW = 1600 / 3600
 SETTLING_SECONDS = AFTERMATH_SECONDS = 300
 CYCLES_TO_RECOVER = 3
+LONG_MEMORY = 300  # s
 
 
 def measure(baseline: Baseline | None, scenario: Scenario, seed: int, every_step: bool) -> dict[str, float]:
@@ -76,9 +77,10 @@ def main() -> None:
     arguments = parser.parse_args()
     scenarios = load_suite("two-phase")
     entries = load_entries([*CONTROLLERS, *arguments.entries], junction_of(scenarios[0]))
-    # How long flows are counted for trades steadiness against speed, so td-plan also plays with the time of scats.
-    patient = load_baseline("td-plan").changed({"memory": dict(load_baseline("scats").settings)["memory"]})
-    entries.insert(1, Entry("td-plan, long memory", "td-plan", patient))
+    # A longer memory gives steadier plans but slower ones, so td-plan also plays with that of scats, and a long one.
+    for memory in (LONG_MEMORY, dict(load_baseline("scats").settings)["memory"]):
+        changed = load_baseline("td-plan").changed({"memory": memory})
+        entries.insert(1, Entry(f"td-plan, memory {memory} s", "td-plan", changed))
     figures: dict[str, dict[str, list[float]]] = {}
     with open_executor(arguments.cores) as executor:
         playing = [
@@ -89,7 +91,7 @@ def main() -> None:
         for name, future in playing:
             for figure, value in future.result().items():
                 figures.setdefault(figure, {}).setdefault(name, []).append(value)
-    print(f"Means of {arguments.games} games with 95% intervals; in brackets, less td-plan on the same traffic.\n")
+    print(f"Means of {arguments.games} games with 95% intervals; in brackets, minus td-plan on the same traffic.\n")
     print("| |", " | ".join(entry.name for entry in entries), "|\n|" + "---|" * (len(entries) + 1))
     for figure, by_entry in figures.items():
         ours, *others = by_entry.values()

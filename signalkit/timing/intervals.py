@@ -157,7 +157,7 @@ def _check_afternoon(table: Table, rows: list[TimedRow]) -> None:
     starts = {each.time.second for each in rows}
     for before, after in itertools.pairwise(rows):
         later = after.time.second + HALF_DAY
-        if after.time.may_be_afternoon and 0 < later - before.time.second <= HOUR and later not in starts:
+        if after.time.may_be_afternoon and 0 < later - before.time.second <= HOUR and later % DAY not in starts:
             raise table.error(
                 after.row, f"{after.text!r} follows {before.text!r}. Does it mean {clock(later)}? {WRITE_AFTERNOON}"
             )
