@@ -2,9 +2,11 @@
 baseline: pi-light
 trials: 80
 parameters:
+  min_green: {low: 1, high: 4, whole: true}
+  braking: {low: 6, high: 24, log: true}
   priority.first.measure: [vehicles, nearness, any]
   priority.first.reach: {low: 6, high: 16}
-  priority.first.if_within: {low: 5, high: 12}
+  priority.first.if_within: {low: 4, high: 8}
   priority.second.measure: [delay, standing, nothing]
   priority.second.weight: {low: 0.1, high: 1.5, log: true}
   hold.first.measure: [vehicles, nearness, any]

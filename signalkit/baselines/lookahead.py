@@ -12,6 +12,7 @@ from signalkit.baselines.view import Car, View
 
 MOST_PLATOONS = 5  # of each phase; later vehicles join the last
 STOPPED_BY = 3.0  # s; a vehicle held up this long has come to a stop
+USUAL_LAG, USUAL_STOPPING = 2.0, 1.0  # s; `start_loss` and `yellow_use` are for such drivers
 
 
 class Platoon(NamedTuple):
@@ -59,7 +60,11 @@ class Lookahead(Responsive):
         return view.phase if slack > self.options.early else first
 
     def _start_loss(self, view: View) -> float:
-        return self.options.start_loss + self.options.start_loss_per_lag * view.start_lag
+        return max(0.0, self.options.start_loss + self.options.start_loss_per_lag * (view.start_lag - USUAL_LAG))
+
+    def _yellow_use(self, view: View) -> float:
+        stopping = min(view.yellow, view.cruise / (2 * view.braking))
+        return max(0.0, self.options.yellow_use + self.options.yellow_use_per_stop * (stopping - USUAL_STOPPING))
 
     def _reach_line(self, car: Car, cruise: float, rate: float) -> float:
         """Seconds to the line for a vehicle that is free to speed up."""
@@ -104,10 +109,7 @@ class Lookahead(Responsive):
         """The first phase of the cheapest order: a beam search that serves one more platoon at each level."""
         options = self.options
         ageing = options.ageing / (view.count or 1) / 2
-        start_loss = self._start_loss(view)
-        yellow_use = options.yellow_use + options.yellow_use_per_stop * min(
-            view.yellow, view.cruise / (2 * view.braking)
-        )
+        start_loss, yellow_use = self._start_loss(view), self._yellow_use(view)
         lost, stop_cost = view.yellow + start_loss, options.stop_cost / STOPPED_BY
 
         def cost_of(platoon: Platoon, line_free: float) -> float:
