@@ -188,3 +188,11 @@ def test_a_rule_gives_up_an_interval_of_zero_after_one_try_where_it_lasts_longer
     play(scenario, 1, player)
     assert asked[0] == [0, 0, 0]
     assert {seconds for *_, seconds in asked[1:]} == {later}
+
+
+@pytest.mark.parametrize(("yellow_running", "lowest", "highest"), [(0, 15, 100), (2, 1.5, 5)])
+def test_a_rule_learns_how_late_drivers_stop_for_a_yellow(yellow_running, lowest, highest):
+    scenario = plain(drivers={"acceleration": 7, "braking": 20, "yellow_running": yellow_running})
+    rule = load_baseline("actuated").player(junction_of(scenario), 0)
+    play(scenario, 1, rule)
+    assert lowest < rule.view.braking < highest

@@ -1,4 +1,7 @@
-# docs/baselines.md explains these settings.
+# docs/baselines.md explains the first four settings.
+# A rule is a sum of terms over a phase's lanes. A term is `weight` times a `measure` of the vehicles within `reach`
+# seconds of the line. It counts only if the first vehicle is within `if_within` seconds.
+# The measures are vehicles, standing, moving, nearness, delay, any and nothing.
 controller: pi-light
 min_green: 2
 interval: 0

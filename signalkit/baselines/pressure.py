@@ -15,7 +15,7 @@ class _Pressure(Responsive):
         self._exits = dict(zip(junction.lanes, junction.exits, strict=True))
 
     def pressures(self, view: View, counts: Callable[[Car], bool]) -> list[float]:
-        """For each phase, its lanes' counted vehicles less the mean queue on the lanes they lead to."""
+        """For each phase, its lanes' counted vehicles minus the mean queue on the lanes they lead to."""
         queues = Counter(each["lane"] for each in view.leaving if not each["speed"])
         downstream = {
             lane: sum(map(queues.__getitem__, exits)) / len(exits)

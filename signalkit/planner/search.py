@@ -73,6 +73,56 @@ class Effort(NamedTuple):
     early: int = 5  # steps by which a later green may start before its first vehicle reaches the line
 
 
+@njit(inline="always")
+def _lights(greens: np.ndarray, previous: int, phase: int, age: int, timing: Timing) -> int:
+    """The groups whose drivers behave as at green."""
+    if age >= 0:
+        return greens[phase]
+    if age + timing.yellow < timing.yellow_running:
+        return greens[previous]
+    return greens[previous] & greens[phase]
+
+
+@njit
+def _select(
+    children: np.ndarray,
+    child_costs: np.ndarray,
+    order: np.ndarray,
+    plans: np.ndarray,
+    costs: np.ndarray,
+    phases: int,
+    timing: Timing,
+    effort: Effort,
+) -> int:
+    """Copy the children that stay in the beam to `plans` and `costs`, and return how many there are."""
+    size = general = 0
+    kept_for = np.zeros(phases, np.int64)
+    for child in order:
+        first, age = children[child, FIRST], children[child, AGE]
+        if general == effort.beam and kept_for[first] >= effort.reserved:
+            continue
+        # A plan is beaten by a cheaper one with the same phase, the same vehicles gone, and a green as old.
+        # During the yellow, the younger plan may still let more vehicles through, unless their roads are the same.
+        beaten = beaten_by_own = False
+        for plan in range(size):
+            if plans[plan, KEY] != children[child, KEY] or plans[plan, AGE] < age:
+                continue
+            same_road = plans[plan, ROAD] == children[child, ROAD] and age + timing.yellow >= timing.yellow_running
+            if age >= 0 or plans[plan, AGE] == age or same_road:
+                beaten = True
+                beaten_by_own |= plans[plan, FIRST] == first
+        if not beaten and general < effort.beam:
+            general += 1
+        elif beaten_by_own or kept_for[first] >= effort.reserved:
+            continue
+        kept_for[first] += 1
+        costs[size] = child_costs[child]
+        for column in range(plans.shape[1]):
+            plans[size, column] = children[child, column]
+        size += 1
+    return size
+
+
 @njit(cache=True, error_model="numpy")
 def search(
     state: np.ndarray,
@@ -102,16 +152,15 @@ def search(
     used = np.empty(groups, np.int64)
     plans, children = np.zeros((width, ROWS + groups), np.int64), np.empty((width * phases, ROWS + groups), np.int64)
     costs, child_costs, ranks = np.zeros(width), np.empty(width * phases), np.empty(width * phases)
-    order, kept_for = np.empty(width * phases, np.int64), np.empty(phases, np.int64)
-    best, holds = np.full(phases, np.inf), np.zeros(phases, np.int64)
+    order = np.empty(width * phases, np.int64)
 
-    for car in range(len(state)):
+    for car in range(len(state)):  # numba compiles loops much faster than slice assignments
         for column in range(state.shape[1]):
             states[0, car, column] = state[car, column]
     oldest = max(timing.min_green, timing.short_switch - timing.yellow)  # a greater age changes nothing
     plans[0, PHASE], plans[0, AGE] = phase, min(age, oldest)
     reach = unseen.cruise * STEP_SECONDS * (timing.yellow + effort.early)
-    size = 1
+    size, count = 1, 0
     for step in range(-len(promised), effort.depth):
         elapsed = step + len(promised) + 1
         others = min(unseen.most, unseen.now + unseen.each_step * elapsed)
@@ -135,14 +184,7 @@ def search(
                 if switches:
                     cost += prices.switch + prices.short_switch * (age + timing.yellow < timing.short_switch)
                     previous, new_age, hold = running, -timing.yellow, hold or step
-                if step < 0:
-                    lights = promised[elapsed - 1]
-                elif new_age >= 0:
-                    lights = greens[choice]
-                elif new_age + timing.yellow < timing.yellow_running:
-                    lights = greens[previous]
-                else:
-                    lights = greens[previous] & greens[choice]
+                lights = promised[elapsed - 1] if step < 0 else _lights(greens, previous, choice, new_age, timing)
 
                 cars = queue = delays = waits = speeds = gone = 0.0
                 road = 0
@@ -181,32 +223,10 @@ def search(
                 order[place] = count
                 count += 1
 
-        size = general = 0
-        kept_for[:] = 0
-        for place in range(count):
-            child = order[place]
-            first, age = children[child, FIRST], children[child, AGE]
-            if step == effort.depth - 1 and ranks[child] < best[first]:
-                best[first], holds[first] = ranks[child], children[child, HOLD] or effort.depth
-            if general == effort.beam and kept_for[first] >= effort.reserved:
-                continue
-            # A plan is beaten by a cheaper one with the same phase, the same vehicles gone, and a green as old.
-            # During the yellow, the younger plan may still let more vehicles through, unless their roads are the same.
-            beaten = beaten_by_own = False
-            for plan in range(size):
-                if plans[plan, KEY] != children[child, KEY] or plans[plan, AGE] < age:
-                    continue
-                same_road = plans[plan, ROAD] == children[child, ROAD] and age + timing.yellow >= timing.yellow_running
-                if age >= 0 or plans[plan, AGE] == age or same_road:
-                    beaten = True
-                    beaten_by_own |= plans[plan, FIRST] == first
-            if not beaten and general < effort.beam:
-                general += 1
-            elif beaten_by_own or kept_for[first] >= effort.reserved:
-                continue
-            kept_for[first] += 1
-            costs[size] = child_costs[child]
-            for column in range(ROWS + groups):
-                plans[size, column] = children[child, column]
-            size += 1
+        size = _select(children, child_costs, order[:count], plans, costs, phases, timing, effort)
+
+    best, holds = np.full(phases, np.inf), np.zeros(phases, np.int64)
+    for child in order[:count][::-1]:  # the best one of each first choice is written last
+        first = children[child, FIRST]
+        best[first], holds[first] = ranks[child], children[child, HOLD] or effort.depth
     return best, holds
