@@ -23,7 +23,7 @@ from signalkit.timing.times import (
 )
 
 SHORTEST_INTERVAL = 300  # s; a plan must run for a few cycles
-END_NAME = re.compile(r"(?<![a-z])(end(ing|time)?|to|until|stop|finish)(?![a-z])|结束|终止|截止|^止$")
+END_NAME = re.compile(r"(?<!week)(end(ing|time)?|stop|finish)(?![a-z])|^(time.?)?(to|until)(.?time)?$|结束|止")
 START_NAME = re.compile(r"start|begin|from|开始|起")
 DURATION_NAME = re.compile(r"duration|时长|持续|历时")
 # These may also be the names of a column of times, or of row numbers.
@@ -59,8 +59,9 @@ class TimedRow(NamedTuple):
 
 def time_columns(table: Table) -> TimeColumns:
     numbers = range(len(table.header))
-    duration = next((number for number in numbers if _holds_durations(table, number)), None)
-    times = [each for each in numbers if each != duration and _mostly_times(table.column(each))]
+    times = [each for each in numbers if _mostly_times(table.column(each))]
+    duration = next((each for each in numbers if [each] != times and _holds_durations(table, each)), None)
+    times = [each for each in times if each != duration]
     if not 0 < len(times) < 3:
         found = ", ".join(repr(table.header[each]) for each in times) or "none"
         raise table.error(table.rows[0], f"expected one column of times, or a start and an end, but found {found}")
