@@ -169,7 +169,7 @@ def test_the_platforms_own_file_is_a_scenario(tmp_path, lane_key):
         ("junction: {name: x, arms: {north: {1: s}, east: {1: s}}, phases: [[1], [1]]}", "a number of its own"),
         ("junction: {name: x, arms: {north: {1: s}, east: {2: s}}, phases: [[1], [3]]}", r"lanes \[2, 3\]"),
         ("steps: 1\nsteps: 2", "line 2: 'steps' is given twice"),
-        ("extends: mine.yaml", "leads back to this file"),
+        ("extends: mine.yaml", "extend each other in a circle"),
     ],
 )
 def test_a_mistake_in_a_scenario_names_its_file_and_key(tmp_path, text, complaint):

@@ -13,7 +13,7 @@ demand:
   unevenness: [0, 0.6]
   drift: [0, 0.4]
   bunching: [0, 0.65]
-  most_vehicles: [16, 70]   # low enough to matter in about one game of four
+  most_vehicles: [16, 70]   # low enough to matter in about one game of five
 drivers:
   following: [Krauss]
   acceleration: [3.5, 12]
