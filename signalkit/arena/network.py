@@ -65,18 +65,10 @@ def _copy(config: Sumocfg, folder: Path) -> str:
 
 
 def _revision(reading: Reading) -> str:
-    """Ends the digest of a signal that release 0.1 may have read differently, so that its games are not reused."""
+    """Ends the digest of a signal that release 0.1 misread, so that a run from then does not resume on other greens."""
     programme = reading.programme
-    columns = zip(*(phase.state for phase in programme.phases), strict=True)
-    as_before = (
-        programme.kind != "NEMA"
-        and programme.letters <= set("Ggyrus")
-        and not any(phase.next or (phase.min_duration or 0) < 0 for phase in programme.phases)
-        and not any(set(lights) <= set("Gg") or set(lights) == {"y"} for lights in columns)
-        and all(each.yellow + each.clearance.all_red <= LONGEST_YELLOW for each in reading.greens)
-        and all(each.clearance.walk_end < LONGEST_WALK_END for each in reading.greens)
-    )
-    return "" if as_before else "-2"
+    misread = programme.kind == "NEMA" or programme.letters & set("YOo") or any(each.next for each in programme.phases)
+    return "-2" if misread else ""
 
 
 def _signal_files(config: Sumocfg) -> list[Path]:

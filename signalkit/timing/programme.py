@@ -11,9 +11,9 @@ from signalkit.arena import reading
 from signalkit.arena.greens import Green, lit, turned_red
 from signalkit.arena.signal import transition
 from signalkit.errors import UserError
-from signalkit.timing.counts import clock
 from signalkit.timing.plans import Plan
 from signalkit.timing.schedule import Period
+from signalkit.timing.times import clock
 
 
 class TwoPhaseSignal(NamedTuple):
