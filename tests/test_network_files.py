@@ -14,7 +14,7 @@ from arena_helpers import hold
 from network_helpers import baseline_result, build, configure, edit, plain_sumo_delay
 
 from signalkit.arena import sumo
-from signalkit.arena.game import Game, play
+from signalkit.arena.game import play
 from signalkit.arena.scenario import load_scenario
 from signalkit.arena.sumocfg import read_sumocfg
 from signalkit.errors import UserError
@@ -129,11 +129,6 @@ def test_options_that_move_traffic_are_kept(folder, tmp_path, options):
     scenario = load_scenario(config)
     assert baseline_result("programme", scenario).trip_delay != usual.trip_delay
     assert baseline_result("max-pressure", scenario).trip_delay < play(scenario, 1, hold).trip_delay
-
-
-def test_a_replay_is_told_only_of_lanes_that_sumo_loads(folder):
-    with Game(load_scenario(configure(folder, no_internal_links="true")), 1) as game:
-        assert set(game.stage.site.lanes) == set(game.simulation.lane.getIDList())
 
 
 def test_options_that_let_faulty_files_load_are_kept(folder, tmp_path):

@@ -163,8 +163,6 @@ def _survey_once(file: str, _digest: str, signal: str, sight: float) -> _Surveye
         reach = min(sight, max([edge.getLength(), *upstream.values()]))
         for name in names.keys() & {lane.getID() for lane in edge.getLanes()}:
             lanes[name] = dataclasses.replace(lanes[name], length=reach)
-    if sumolib.miscutils.parseBool(config.options.get("no-internal-links")):  # then SUMO loads no lane in a junction
-        lanes = {name: lane for name, lane in lanes.items() if not name.startswith(":")}
     junction = site.junction.model_copy(update={"has_programme": True})
     feeders = frozenset(each.getID() for edge in entry_edges for each in _upstream(edge, LONGEST_LANE, entry_edges))
     return _Surveyed(dataclasses.replace(site, junction=junction, lanes=lanes), reading, approaches, feeders)
