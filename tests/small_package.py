@@ -2,6 +2,7 @@
 
 import contextlib
 import sys
+import warnings
 
 import pytest
 
@@ -14,19 +15,21 @@ PLATFORM = {
     2026: """
 from common_python.utils.common_func import create_cls
 from kaiwudrl.interface.agent import BaseAgent
-exploit_wrapper = learn_wrapper = save_model_wrapper = load_model_wrapper = lambda method: method
+attached = predict_wrapper = exploit_wrapper = learn_wrapper = save_model_wrapper = load_model_wrapper = lambda method: method
 """,
     2025: """
 from kaiwu_agent.agent.base_agent import *
-from kaiwu_agent.utils.common_func import create_cls
+from kaiwu_agent.utils.common_func import attached, create_cls
 """,
 }
 DEFINITION = """
 SampleData = create_cls("SampleData", seen=2, act=3, marker=1)
 
+@attached
 def SampleData2NumpyData(sample):
     return [*sample.seen, *sample.act, sample.marker]
 
+@attached
 def NumpyData2SampleData(row):
     return SampleData(seen=row[:2], act=row[2:5], marker=row[5])
 """
@@ -59,8 +62,7 @@ class Agent(BaseAgent):
 
     @load_model_wrapper
     def load_model(self, path=None, id="1"):
-        if Path(f"{path}/model.ckpt-{id}.pkl").exists():
-            self.lessons = int(Path(f"{path}/model.ckpt-{id}.pkl").read_text())
+        self.lessons = int(Path(f"{path}/model.ckpt-{id}.pkl").read_text())
 """
 WORKFLOW = """
 from agent_diy.feature.definition import SampleData
@@ -69,7 +71,6 @@ from tools.train_env_conf_validate import read_usr_conf
 def workflow(envs, agents, logger=None, monitor=None, *args, **kwargs):
     env, agent = envs[0], agents[0]
     usr_conf = read_usr_conf("agent_diy/conf/train_env_conf.toml", logger)
-    agent.save_model()
     while True:
         agent.load_model(id="latest")
         obs, over, samples = START, False, []
@@ -78,6 +79,7 @@ def workflow(envs, agents, logger=None, monitor=None, *args, **kwargs):
             samples.append(SampleData(seen=[1, 2], act=agent.choose(obs), marker=7))
             STEP
         agent.SEND(samples)
+        agent.save_model()
 """
 PROTOCOL = {
     2026: {
@@ -121,9 +123,10 @@ def activated(package, root):
     """The package's slot in this very process, which saves each test a new process and a new import of torch."""
     package.unpack(root)
     earlier = _evict()
-    with pytest.MonkeyPatch.context() as patch:
+    with pytest.MonkeyPatch.context() as patch, warnings.catch_warnings():
         patch.chdir(root)
         patch.syspath_prepend(root)
+        patch.setattr(Slot, "active", None)
         patch.setenv("is_train_test", "False")
         slot = Slot(root, "diy", package.edition)
         slot.activate()

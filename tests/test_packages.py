@@ -88,7 +88,7 @@ def test_training_leaves_a_copy_that_preloads_its_checkpoint_and_can_go_on(tmp_p
     settings = tomllib.loads((first.folder / "conf/configure_app.toml").read_text(encoding="utf-8"))["app"]
     assert (first.games, first.learning_steps, first.problems) == (3, 2, [])
     assert (settings["preload_model"], settings["preload_model_id"]) == (True, 2)
-    assert sorted(file.name for file in first.checkpoint.parent.iterdir()) == ["model.ckpt-0.pkl", "model.ckpt-2.pkl"]
+    assert sorted(file.name for file in first.checkpoint.parent.iterdir()) == ["model.ckpt-2.pkl"]
     rows = list(csv.DictReader((first.folder / "games.csv").read_text(encoding="utf-8").splitlines()))
     assert len({row["platform_score"] for row in rows}) == 3
 

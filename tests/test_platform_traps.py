@@ -4,7 +4,10 @@ import contextlib
 import dataclasses
 import json
 import re
+import types
+import warnings
 
+import numpy as np
 import pytest
 from small_package import activated, small_package
 
@@ -19,7 +22,8 @@ from signalkit.submission.recording import record
 
 EXPLOIT = 'return self.choose(observation["obs"])'
 SUPER = "super().__init__(agent_type, device, logger, monitor)"
-LOAD = 'if Path(f"{path}/model.ckpt-{id}.pkl").exists():'
+FIRST = "from pathlib import Path"
+SAVE = "        agent.save_model()\n"
 
 
 @pytest.fixture(scope="module")
@@ -36,18 +40,22 @@ def install(tmp_path):
 
 
 def rehearse(slot, recording):
-    folder = slot.root.parent
-    trained = rehearsal.train(slot, recording.games, folder)
-    (folder / "train.json").write_text(json.dumps(trained), encoding="utf-8")
-    return trained, rehearsal.evaluate(slot, recording.games, folder)
+    """The check's parts, in this process. Their reports are joined."""
+    folder, joined = slot.root.parent, {"faults": {}, "problems": []}
+    for name, part in rehearsal.PARTS.items():
+        report = part(slot, recording.games, folder)
+        (folder / f"{name}.json").write_text(json.dumps(report), encoding="utf-8")
+        faults, problems = joined["faults"] | report.get("faults", {}), joined["problems"] + report["problems"]
+        joined |= report | {"faults": faults, "problems": problems}
+    return types.SimpleNamespace(**joined)
 
 
 @pytest.mark.parametrize("edition", [2026, 2025])
 def test_a_sound_package_trains_saves_loads_and_plays(install, recording, edition):
-    trained, evaluated = rehearse(install(edition), recording)
-    assert trained["checkpoint"] > 0
-    assert trained["problems"] == evaluated["problems"] == []
-    assert list(evaluated["actions"].values()) == [recording.actions] * 3
+    report = rehearse(install(edition), recording)
+    assert report.checkpoint > 0
+    assert (report.faults, report.problems) == ({}, [])
+    assert list(report.actions.values()) == [recording.actions] * 3
 
 
 MIXIN = {
@@ -57,15 +65,45 @@ MIXIN = {
     'def save_model(self, path=None, id="1")': "def unused(self, path=None, id=None)",
 }
 TRAPS = {
-    "calls its own reset": (2026, {EXPLOIT: f"self.reset(); {EXPLOIT}"}, "exploit calls self.reset"),
-    "calls its own predict": (
-        2026,
-        {EXPLOIT: 'return self.predict(observation["obs"])\n    predict = choose'},
+    "calls reset with no argument": (2026, {EXPLOIT: f"self.reset(); {EXPLOIT}"}, "reset needs one argument"),
+    "calls its own predict in 2025": (
+        2025,
+        {EXPLOIT: 'return self.predict(observation["obs"])\n    predict = predict_wrapper(choose)'},
         "exploit calls self.predict",
     ),
-    "loads in its constructor": (2025, {SUPER: "self.load_model('.', 1)"}, "__init__ calls self.load_model"),
-    "inherits save_model from a mixin": (2026, MIXIN, "FileNotFoundError.*None"),
-    "leaves the wrapper off save_model": (2025, {"@save_model_wrapper": ""}, "FileNotFoundError.*None"),
+    "loads in its constructor": (2026, {SUPER: "self.load_model('.', 1)"}, "__init__ calls self.load_model"),
+    "inherits save_model from a mixin": (2026, MIXIN, r"line \d+: .*define it in the Agent class"),
+    "leaves the wrapper off save_model": (2025, {"@save_model_wrapper": ""}, "put @save_model_wrapper on it"),
+    "leaves @attached off a converter": (2025, {"@attached\ndef Numpy": "def Numpy"}, "cannot find NumpyData2"),
+    "divides by zero in numpy": (
+        2026,
+        {
+            FIRST: f"import numpy as np, warnings\nwarnings.simplefilter('ignore')\n{FIRST}",
+            EXPLOIT: f"np.zeros(1) / 0; {EXPLOIT}",
+        },
+        r"agent.py, line \d+: RuntimeWarning",
+    ),
+    "falls back to a plain rule": (
+        2026,
+        {
+            EXPLOIT: f"try: {{}}['field']\n        except KeyError: self.logger.exception('signalkit-fallback')\n        {EXPLOIT}"
+        },
+        r"agent.py, line \d+: KeyError: 'field'",
+    ),
+    "imports tools in the learner": (2026, {FIRST: f"import tools.metrics_utils\n{FIRST}"}, "ModuleNotFound.*tools"),
+    "takes no process_index": (2026, {", *args, **kwargs):": "):"}, r"workflow.py, line \d+: .*process_index"),
+    "fails in another workflow": (2026, {SAVE: SAVE + "        [0][kwargs['process_index']]\n"}, "IndexError"),
+    "fills a field that it never declared": (2026, {"marker=7": "marker=7, extra=1"}, "SampleData has no field extra"),
+    "treats the checkpoint's id as text": (
+        2026,
+        {".write_text(str(self.lessons))": ".write_text('' + id)"},
+        "TypeError",
+    ),
+    "logs with the logging module's keywords": (
+        2026,
+        {SAVE: SAVE + "        logger.info(str({'a': 1}), exc_info=True)\n"},
+        "KeyError",
+    ),
     "needs reset before it can play": (
         2026,
         {"self.calls = 0\n": "self.ready = True\n", EXPLOIT: f"self.ready; {EXPLOIT}"},
@@ -78,18 +116,21 @@ TRAPS = {
         "KeyError: 'edges'",
     ),
     "sends a fractional duration": (2026, {"% 4, 2]": "% 4, 2.5]"}, "whole numbers"),
-    "leaves a sample field None": (2026, {"seen=[1, 2]": "seen=None"}, "shifted columns"),
+    "leaves a sample field None": (2026, {"seen=[1, 2]": "seen=None"}, "ends before its field marker"),
     "expects arrays in learn": (2026, {"sample.act.dim()": "sample.act.astype(int).ndim"}, "'Tensor'.*'astype'"),
     "names its checkpoint otherwise": (2026, {"model.ckpt-": "weights-"}, "must contain model.ckpt-"),
     "fixes the checkpoint's id": (2026, {"ckpt-{id}": "ckpt-0"}, "must contain model.ckpt-[1-9]"),
-    "cannot load what it saved": (2026, {"int(Path": "dict(Path"}, "does not load in a new process"),
-    "never saves": (2026, {"    agent.save_model()\n": ""}, "never calls agent.save_model"),
-    "never sends samples": (2026, {"send_sample_data(samples)": "calls"}, "id stays 0"),
+    "cannot load what it saved": (2026, {"int(Path": "dict(Path"}, "line .*ValueError"),
+    "never sends samples": (2026, {"send_sample_data(samples)": "calls"}, "`learn` never ran"),
     "sends samples the 2025 way": (2026, {"agent.send_sample_data": "agent.learn"}, "not agent.learn"),
     "sends samples the 2026 way": (2025, {"agent.learn(": "agent.send_sample_data("}, "no attribute 'send_sample"),
     "imports the other edition": (2025, {"kaiwu_agent.utils": "common_python.utils"}, "No module named 'common_py"),
     "has the other edition's keys": (2025, {"learner_model": "learner_agent"}, "needs `learner_model`"),
-    "logs an error in the 2025 smoke test": (2025, {LOAD: "if True:"}, "fails on any error in the log"),
+    "logs an error in the 2025 smoke test": (
+        2025,
+        {SAVE: "        logger.error('x')\n"},
+        "fails on any error in the log",
+    ),
     "preloads a checkpoint that it lacks": (2026, {"preload_model = false": "preload_model = true"}, "1000.pkl is"),
     "hides a failed learn behind a catch-all": (
         2026,
@@ -105,23 +146,55 @@ TRAPS = {
 @pytest.mark.parametrize("trap", TRAPS)
 def test_a_package_fails_if_it(install, recording, trap):
     edition, edits, reason = TRAPS[trap]
-    slot = install(edition, edits)
-    with pytest.raises(Exception) as caught:
-        rehearse(slot, recording)
-    assert re.search(reason, slot.describe(caught.value))
+    assert re.search(reason, "\n".join(rehearse(install(edition, edits), recording).faults.values()))
 
 
-def test_2025_does_not_reroute_reset(install, recording):
-    _, evaluated = rehearse(install(2025, {SUPER: f"self.reset(); {SUPER}"}), recording)
-    assert evaluated["actions"]["gates"] == recording.actions
+@pytest.mark.parametrize(
+    ("edition", "edits"),
+    [
+        (2025, {SUPER: f"self.reset(); {SUPER}"}),
+        (2026, {EXPLOIT: 'return self.predict(observation["obs"])\n    predict = choose'}),
+        (2026, {"def reset(": "def unused(", SAVE: SAVE + "        agent.reset(obs)\n"}),
+        (2026, {SAVE: "", "self.lessons += 1": "self.lessons += 1; self.save_model()"}),
+        (2025, {", *args, **kwargs):": "):"}),
+    ],
+    ids=["2025 reset", "2026 predict from exploit", "no reset", "saving from learn", "2025 process_index"],
+)
+def test_what_the_platform_allows_passes(install, recording, edition, edits):
+    report = rehearse(install(edition, edits), recording)
+    assert report.faults == {}
+    assert list(report.actions.values()) == [recording.actions] * 3
 
 
-def test_a_field_of_the_wrong_width_is_warned_of_but_trains(install, recording):
-    trained, _ = rehearse(install(2026, {"marker=1)": "marker=1, spare=4)"}), recording)
-    assert trained["checkpoint"] > 0
-    assert trained["problems"] == [
-        "SampleData.spare is declared 4 wide but is None, so learn gets later fields shifted"
-    ]
+WARNINGS = {
+    "declares a wrong width": ({"marker=1)": "marker=1, spare=4)"}, "SampleData.spare is declared 4 wide but is None"),
+    "saves only before learning": (
+        {SAVE: "", "    while True:": "    agent.save_model()\n    while True:"},
+        "saved no model",
+    ),
+    "sends many samples at once": ({"data(samples)": "data(samples * 2)"}, "more than 126 samples"),
+    "needs its tensors on the CPU": ({"sample.act.dim()": "sample.act.numpy().ndim"}, r"agent.py, line \d+: .*GPU"),
+    "logs a long line": ({SAVE: SAVE + "        logger.info('x' * 1024)\n"}, "cuts a log message"),
+    "logs on every step": ({"while not over:": "while not (over or logger.info('x')):"}, "drops log messages"),
+    "waits for a large pool": ({"preload_ratio = 0.0625": "preload_ratio = 1.0"}, "waits for 4096 samples"),
+}
+
+
+@pytest.mark.parametrize("habit", WARNINGS)
+def test_a_package_passes_with_a_warning_if_it(install, recording, habit):
+    edits, warning = WARNINGS[habit]
+    report = rehearse(install(2026, edits), recording)
+    assert report.faults == {}
+    assert re.search(warning, "\n".join(report.problems))
+
+
+def test_the_arena_is_not_held_to_the_platforms_rule_on_warnings(install):
+    EvaluationPlayer(install(), 0, None)
+    with warnings.catch_warnings(record=True) as shown:
+        warnings.warn_explicit("0/0", RuntimeWarning, "metrics.py", 1, module="signalkit.arena.metrics")
+    assert len(shown) == 1
+    with pytest.raises(RuntimeWarning):
+        np.mean([])
 
 
 def test_a_failed_load_is_only_logged_and_play_goes_on(install, recording):
@@ -139,34 +212,49 @@ def test_evaluation_loads_the_preloaded_checkpoint_or_else_the_latest(install):
     assert EvaluationPlayer(slot, 0, slot.checkpoint()).agent.lessons == 1000
 
 
-def test_learning_starts_at_256_samples_and_only_then_does_the_id_move(install, tmp_path):
-    slot = install()
-    learner = Task(slot, Log(), tmp_path).learner
-    sample = slot.module("feature.definition").SampleData(seen=[1, 2], act=[0, 1, 2], marker=7)
-    learner.receive([sample] * 255)
-    assert [file.name for file in learner.save(tmp_path)] == ["model.ckpt-0.pkl"]
-    learner.receive([sample])
-    assert [file.name for file in learner.save(tmp_path)] == ["model.ckpt-1.pkl"]
-    learner.receive([sample] * 64)  # 8 draws for each, in batches of 256
+ROW = np.array([1, 2, 0, 1, 2, 7], np.float32)
+
+
+def test_saves_are_dropped_before_learning_for_an_old_id_and_from_a_second_workflow(install, tmp_path):
+    learner = Task(install(), Log(), tmp_path / "saves").learner
+    learner.receive([ROW] * 255)
+    learner.ask_to_save(2)
+    learner.receive([ROW])
+    learner.ask_to_save(0)
+    assert (learner.steps, learner.saved) == (1, set())
+    learner.ask_to_save(2)
+    learner.ask_to_save(2)
+    assert (list(learner.save_times), learner.saved) == ([1], {tmp_path / "saves/model.ckpt-1.pkl"})
+    learner.receive([ROW] * 64)  # 8 draws for each, in batches of 256
     assert learner.steps == 3
 
 
-@pytest.mark.parametrize(("seconds_apart", "allowed"), [(0, 2), (31, 200)])
-def test_saves_are_limited_to_2_a_minute_and_200_a_task(install, tmp_path, seconds_apart, allowed):
-    slot = install(edits={"    agent.save_model()\n": "    for _ in range(210): agent.save_model()\n    return\n"})
-    log, times = Log(), (seconds_apart * tick for tick in range(210))
-    task = Task(slot, log, tmp_path / "saves", clock=lambda: next(times))
-    task.play(env=None)
-    assert len(task.save_times) == allowed
+@pytest.mark.parametrize(("steps_apart", "allowed"), [(0, 2), (120, 200)])
+def test_saves_are_limited_to_2_a_minute_and_200_a_task(install, tmp_path, steps_apart, allowed):
+    task = Task(install(), log := Log(), tmp_path / "saves")
+    for _ in range(210):
+        task.learner.steps += 1
+        task.env_steps += steps_apart
+        task.learner.ask_to_save(0)
+    assert len(task.learner.saved) == allowed
     assert "save_model ignored" in log.warnings[0]
 
 
-def test_the_workflows_agent_gets_the_learners_weights_only_by_loading_them(install, recording, tmp_path):
-    report = "logger.info(agent.lessons)"
-    slot = install(edits={'agent.load_model(id="latest")': f'{report}; agent.load_model(id="latest"); {report}'})
+def test_a_workflow_loads_only_the_checkpoints_that_the_learner_has_shared(install, recording, tmp_path):
+    load = 'agent.load_model(id="latest")'
+    slot = install(edits={load: f"agent.lessons = -1; {load}; logger.info(agent.lessons)", "freq = 100": "freq = 3"})
     task = Task(slot, log := Log(), tmp_path)
-    task.play(rehearsal.Replay(recording.games, enough=lambda: task.learner.steps > 0))
-    assert list(log.lines)[-2:] == ["0", str(task.learner.steps)]
+    task.play(rehearsal.Replay(recording.games, enough=lambda started: started == 4))
+    assert (task.learner.steps, list(log.lines)) == (5, ["-1", "0", "0", "0", "3"])
+
+
+def test_in_2025_another_agent_predicts_for_the_workflow(install, recording, tmp_path):
+    edits = {
+        EXPLOIT: f"{EXPLOIT}\n    predict = predict_wrapper(lambda self, data: self.calls)",
+        SAVE: "        agent.calls = 9; logger.info(agent.predict([obs]))\n",
+    }
+    Task(install(2025, edits), log := Log(), tmp_path).play(rehearsal.Replay(recording.games, lambda games: games > 0))
+    assert list(log.lines) == ["0"]
 
 
 def test_a_fatal_result_code_raises_and_a_positive_one_asks_for_a_restart():
@@ -178,7 +266,6 @@ def test_a_fatal_result_code_raises_and_a_positive_one_asks_for_a_restart():
         handle(-1)
 
 
-FIRST = "from pathlib import Path"
 UPLOAD_TRAPS = {
     "imports SUMO": ({FIRST: f"import libsumo\n{FIRST}"}, "libsumo"),
     "imports the kit": ({FIRST: f"import signalkit\n{FIRST}"}, "signalkit"),

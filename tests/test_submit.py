@@ -145,7 +145,6 @@ def test_a_failed_submit_leaves_the_previous_zip_whole(submitted, model, workspa
         code.write("import sumolib\n")
     done = submit("--out", "upload.zip", cwd=tmp_path)
     assert done.returncode == 2
-    assert done.stderr.count("\n") == 1
     assert "agent_diy/vote.py" in done.stderr
     assert "sumolib" in done.stderr
     assert previous.read_bytes() == submitted.path.read_bytes()
@@ -198,8 +197,7 @@ def test_a_run_from_another_junction_gets_no_zip(model):
 def test_an_unfinished_run_is_never_quietly_passed_over(model, workspace):
     make_run("old", model)
     make_run("stopped", model, validation=None)
-    with pytest.raises(UserError, match=r"stopped, is unfinished.*--resume"):
-        choose([])
+    assert choose([]).trained.name == "stopped"
     assert "Passed over as unfinished: stopped." in choose(["old"]).notes
     assert "stopped is unfinished; these are its best models so far." in choose(["stopped"]).notes
 

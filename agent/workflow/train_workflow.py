@@ -30,9 +30,10 @@ def workflow(envs: Any, agents: Any, logger: Any = None, monitor: Any = None, *a
         kaiwu.send_samples(agent, [blank] * conf.SAMPLES_TO_START_LEARNER)
     agent.save_model()
     while True:
+        game_log = SafeGameLog(logger)
         try:
             agent.load_model(id="latest")
-            samples, reward = run_episode(env, agent, usr_conf, logger, SafeGameLog(logger))
+            samples, reward = run_episode(env, agent, usr_conf, logger, game_log)
             kaiwu.send_samples(agent, samples)
             if monitor and samples:
                 monitor.put_data({os.getpid(): {"reward": reward}})
@@ -42,6 +43,8 @@ def workflow(envs: Any, agents: Any, logger: Any = None, monitor: Any = None, *a
             logger.exception("signalkit-fallback: this game failed, and the task goes on with the next one")
             time.sleep(5)
             env.count_steps(20)  # the same 5 seconds, so that models are saved even if every game fails
+        finally:
+            game_log.write()
 
 
 class SavingEnv:
@@ -70,17 +73,17 @@ class SavingEnv:
 
 
 class SafeGameLog:
-    """Writes a game's log for `signalkit calibrate` when the game ends. If the log fails, the game goes on."""
+    """A game's log, for `signalkit calibrate`. If the log fails, the game goes on."""
 
     def __init__(self, logger: Any) -> None:
         self.logger, self.failed = logger, False
         self._try(self._start)
 
     def see(self, obs: Any, extra_info: Any, act: Any) -> None:
-        """`act` is None for the last frame."""
         self._try(lambda: self.game_log.see(obs, extra_info, act))
-        if act is None:
-            self._try(self._write)
+
+    def write(self) -> None:
+        self._try(self._write)
 
     def _start(self) -> None:
         self.game_log = GameLog(list(LANE_INDEX))

@@ -3,39 +3,60 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from signalkit.errors import UserError
+
 STEPS = """
 To upload (nothing here has been run on the platform itself):
   1. Check that your edition's rules allow weights trained outside the platform.
   2. Upload {path} as your code package, and run train_test.py there.
-  3. Start a short training task with the algorithm `diy`. {effect}
-  4. Find "{digest}" in the task's log, and stop the task once it has saved a model with an id above 0.
-  5. Evaluate that model, and submit it. `signalkit calibrate LOG` fits the arena to the task's log."""
+  3. Start a training task with the algorithm `{slot}`. {effect}
+  4. {stop}
+  5. Evaluate that model, and submit it."""
+STOP_OURS = """Find "{digest}" in the task's log. Stop the task once it has saved a model.
+     If you let it run for three games (13 minutes), `signalkit calibrate LOG` can fit the local arena to its log."""
+STOP_THEIRS = "Stop the task when it has learned for long enough. Stopping saves a model, if `learn` has run."
 
 
 def submit(
-    runs: Annotated[
+    names: Annotated[
         list[str] | None,
-        Argument(metavar="[RUN]...", help="A run, `shipped`, or three one-model runs; by default the newest run."),
+        Argument(
+            metavar="[RUN | PATH]...",
+            help="A run, `shipped`, three one-model runs, or any package's folder or zip. By default the newest run.",
+        ),
     ] = None,
     out: Annotated[Path | None, Option(help="A .zip file or a folder; by default dist/.")] = None,
     edition: Annotated[int | None, Option(help="2026 (the default) or 2025.")] = None,
     template: Annotated[Path | None, Option(help="The code package you downloaded, to put the agent into.")] = None,
+    slot: Annotated[str | None, Option(help="A package's slot; by default the one trained, or selected in it.")] = None,
     python: Annotated[str | None, Option(help="Check the zip with this Python, its torch and its numpy.")] = None,
 ) -> None:
-    """Build the contest's code package with the trained models inside, and check it."""
-    from signalkit.submission.choice import choose
-    from signalkit.submission.upload import write_upload
+    """Build a zip for the contest, from a run or from your own package, and check it."""
+    from signalkit.submission.choice import choose, find_package
+    from signalkit.submission.packages import prepare
+    from signalkit.submission.upload import write_package_upload, write_upload
 
-    choice = choose(runs or [])
-    print(*choice.notes, sep="\n", flush=True)
-    trained = choice.trained
-    upload = write_upload(trained, out, edition, template, python)
-    checked, fine_tunes = upload.checked, trained.model.recipe["platform"]["fine_tune"]
-    versions = ", ".join(f"{name} {version}" for name, version in checked.versions.items())
-    print(f"Checked in a clean process ({versions}): smoke test, training task, save, load and evaluation.")
-    print(f"It took the same {checked.decisions} actions as {trained.name}, at gates only and on every step.")
+    if path := find_package(names or []):
+        prepared = prepare(path, slot, edition, template)
+        print(*prepared.notes, sep="\n", flush=True)
+        upload = write_package_upload(prepared, path, out, template, python)
+        slot, effect, stop = prepared.package.slot, "It runs your own workflow.", STOP_THEIRS
+        played = f"It made {upload.checked.decisions} legal decisions"
+    else:
+        if slot not in (None, "diy"):
+            raise UserError(f"--slot {slot}: a signalkit run always goes in the slot diy; leave out --slot")
+        choice = choose(names or [])
+        print(*choice.notes, sep="\n", flush=True)
+        trained = choice.trained
+        upload = write_upload(trained, out, edition, template, python)
+        fine_tunes = trained.model.recipe["platform"]["fine_tune"]
+        effect = "It fine-tunes the weights." if fine_tunes else "It saves the weights unchanged."
+        slot, stop = "diy", STOP_OURS.format(digest=trained.digest)
+        played = f"It took the same {upload.checked.decisions} actions as {trained.name}"
+    versions = ", ".join(f"{name} {version}" for name, version in upload.checked.versions.items())
+    print(f"Checked in clean processes ({versions}): layout, smoke test, training task, loading and evaluation.")
+    print(f"{played}, when asked only at gates and when asked on every step.")
     print(f"Wrote {upload.path} ({upload.path.stat().st_size // 1024} kB, {upload.edition} edition).")
-    for warning in checked.warnings:
+    for warning in upload.checked.warnings:
         print(f"warning: {warning}")
-    effect = "It fine-tunes the weights." if fine_tunes else "It saves the weights unchanged."
-    print(STEPS.format(path=upload.path, digest=trained.digest, effect=effect))
+    print(STEPS.format(path=upload.path, slot=slot, effect=effect, stop=stop))

@@ -34,10 +34,11 @@ def read_files(path: Path, wanted: Callable[[str], bool] = lambda name: True) ->
         raise UserError(f"{path}: not a readable zip ({error}); download or zip it again, with no password") from None
 
 
-def zip_bytes(files: Mapping[str, bytes]) -> bytes:
+def zip_bytes(files: Mapping[str, bytes], comment: bytes = b"") -> bytes:
     """The same files always give the same bytes, whatever the day or the system."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
+        archive.comment = comment
         for name, content in sorted(files.items()):
             entry = zipfile.ZipInfo(name)
             entry.create_system, entry.external_attr = 3, 0o100644 << 16

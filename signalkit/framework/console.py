@@ -5,15 +5,28 @@ from pathlib import Path
 from rich import progress as bars
 from rich.console import Console
 
-from signalkit.framework.training import GAMES, LOG, train_package, usual_folder
+from signalkit.framework.loading import survey
+from signalkit.framework.runs import GAMES, LOG, find_package_run
+from signalkit.framework.training import train_package, usual_folder
 from signalkit.project import command
 
 
 def train_package_with_progress(
-    path: Path, slot: str, scenario: str | None, minutes: float | None, games: int | None, seed: int, out: Path | None
+    path: Path,
+    slot: str | None,
+    scenario: str | None,
+    minutes: float | None,
+    games: int | None,
+    seed: int,
+    out: Path | None,
 ) -> None:
+    """`path` may also be an earlier package run, whose slot is then the default."""
+    run = find_package_run(path)
+    path, slot = (run.folder, slot or run.slot) if run else (path, slot or "diy")
     console = Console(markup=False, highlight=False, soft_wrap=True)
     console.print(f"Running the workflow of {path}, slot {slot}. This runs its code, and is no sandbox.")
+    if left_out := survey(path).left_out(slot):
+        console.print(f"Left out, because the platform does not take them: {', '.join(left_out)}.")
     out = out or usual_folder(path, slot)
     columns = bars.BarColumn(20), bars.TimeRemainingColumn(), "left"
     with bars.Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
@@ -25,12 +38,10 @@ def train_package_with_progress(
         try:
             done = train_package(path, slot, scenario, minutes, games, seed, out, show)
         except KeyboardInterrupt:
-            console.print(
-                f'Stopped. Go on from its last checkpoint: {command("train")} --package "{out}" --slot {slot}'
-            )
+            console.print(f'Stopped. To continue from its last checkpoint: {command("train")} --package "{out}"')
             raise SystemExit(130) from None
     for problem in done.problems:
         console.print(f"warning: {problem}")
     console.print(f"Games: {done.games}. Learning steps: {done.learning_steps}. See {GAMES} and {LOG} in {out}.")
     console.print(f"Saved {done.checkpoint}")
-    console.print(f'Next: {command("evaluate")} "{done.folder}" --slot {slot}')
+    console.print(f'Next: {command("evaluate")} "{out}", and then {command("submit")} "{out}"')

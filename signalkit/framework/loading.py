@@ -2,23 +2,57 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 from signalkit.errors import UserError, suggest
 from signalkit.framework.archive import read_files
 from signalkit.framework.package import Package
-from signalkit.framework.standins.slot import ALGO_CONF, find_checkpoints
+from signalkit.framework.runs import GAMES, LOG, RECORD
+from signalkit.framework.selection import checkpoint_of
+from signalkit.framework.standins.slot import ALGO_CONF, APP_CONF
 
 TEMPLATE_SLOTS = ("diy", "dqn", "target_dqn", "ppo", "dynamic_webster")
+PLATFORMS_OWN = ("conf/kaiwudrl/", "tools/")  # an upload must never overwrite these
+
+
+def _picked_up(name: str, slot: str) -> bool:
+    tops = {"conf", "ckpt", "kaiwu.json", "train_test.py", *(f"agent_{each}" for each in (slot, *TEMPLATE_SLOTS))}
+    return name.split("/")[0] in tops and not name.startswith(PLATFORMS_OWN)
+
+
+@dataclass(frozen=True)
+class Survey:
+    """All that a package's folder or zip holds, apart from hidden files."""
+
+    names: list[str]
+    settings: dict[str, bytes]  # only the file that selects a slot
+
+    @property
+    def slots(self) -> list[str]:
+        return sorted(match[1] for name in self.names if (match := re.fullmatch(r"agent_(\w+)/agent\.py", name)))
+
+    def left_out(self, slot: str) -> list[str]:
+        """The top folders and files that `load_package` does not take."""
+        names = [name for name in self.names if not _picked_up(name, slot) and name not in (RECORD, LOG, GAMES)]
+        return sorted({re.sub(r"^((?:conf/)?[^/]+/).*", r"\1", name) for name in names})
+
+
+def survey(path: Path) -> Survey:
+    names: list[str] = []
+
+    def wanted(name: str) -> bool:
+        names.append(name)
+        return name == APP_CONF
+
+    return Survey(names, read_files(path, wanted))
 
 
 def load_package(path: str | Path, slot: str = "diy") -> Package:
     """From a folder or a zip."""
-    picked_up = {"conf", "ckpt", "kaiwu.json", "train_test.py", *(f"agent_{name}" for name in (slot, *TEMPLATE_SLOTS))}
-    files = read_files(Path(path), lambda name: name.split("/")[0] in picked_up)
+    files = read_files(Path(path), lambda name: _picked_up(name, slot))
     if f"agent_{slot}/agent.py" not in files:
-        slots = [match[1] for name in files if (match := re.fullmatch(r"agent_(\w+)/agent\.py", name))]
-        raise UserError(f"{path}: has no agent_{slot}/agent.py; for --slot, {suggest(slot, slots or TEMPLATE_SLOTS)}")
+        raise UserError(f"{path}: has no agent_{slot}/agent.py; for --slot, {suggest(slot, survey(Path(path)).slots)}")
     return Package(files, slot, edition_of(files, slot))
 
 
@@ -33,4 +67,4 @@ def edition_of(files: Mapping[str, bytes], slot: str = "diy") -> int:
 def has_weights(package: Package) -> bool:
     """Whether it holds a checkpoint, or weights inside its code as signalkit's zips do."""
     embedded = b'\nWEIGHTS = """' in package.files.get(f"agent_{package.slot}/model/weights.py", b"")
-    return embedded or bool(find_checkpoints(package.files, package.slot))
+    return embedded or checkpoint_of(package) is not None

@@ -23,3 +23,10 @@ class Package:
         for name, content in self.files.items():
             (root / name).parent.mkdir(parents=True, exist_ok=True)
             (root / name).write_bytes(content)
+
+    def activate(self, root: Path) -> None:
+        """Make this package importable in this process, in place of any earlier one. None of its code runs yet."""
+        from signalkit.framework.standins.slot import Slot
+
+        self.unpack(root)
+        Slot(root.resolve(), self.slot, self.edition).activate()

@@ -1,6 +1,5 @@
 """The package that this worker process holds."""
 
-import logging
 from pathlib import Path
 from typing import Any
 
@@ -9,27 +8,21 @@ from signalkit.framework.standins.evaluation import EvaluationPlayer
 from signalkit.framework.standins.log import Log, Monitor
 from signalkit.framework.standins.slot import Slot, make_runtime_warnings_fatal
 
-_slot: Slot | None = None
-
 
 def activate(package: Package, root: Path) -> None:
-    """Make `package` importable here. None of its code runs yet."""
-    global _slot
-    package.unpack(root)
-    _slot = Slot(root.resolve(), package.slot, package.edition)
-    _slot.activate()
+    package.activate(root)
 
 
 def active_slot() -> Slot:
-    if _slot is None:
+    if Slot.active is None:
         raise RuntimeError("this process holds no package: pass one to workers.in_worker")
-    return _slot
+    return Slot.active
 
 
 def make_agent() -> Any:
     """A fresh agent whose methods run directly, with none of the platform's rerouting."""
     agent_class = active_slot().agent_class()
-    agent = agent_class(agent_type="player", device="cpu", logger=Log(level=logging.WARNING), monitor=Monitor())
+    agent = agent_class(agent_type="player", device="cpu", logger=Log(), monitor=Monitor())
     make_runtime_warnings_fatal()
     return agent
 

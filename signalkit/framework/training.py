@@ -1,19 +1,15 @@
 """Training anyone's package with its own workflow and `learn`, against the arena."""
 
 import concurrent.futures
-import csv
 import dataclasses
 import datetime
 import faulthandler
 import itertools
 import math
 import time
-import tomllib
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TextIO
-
-import tomli_w
 
 from signalkit import project, seeds, workers
 from signalkit.arena.env import Env
@@ -24,15 +20,16 @@ from signalkit.errors import UserError
 from signalkit.files import write_atomically
 from signalkit.framework.loading import load_package
 from signalkit.framework.package import Package
+from signalkit.framework.runs import GAMES, LOG, PackageRun
 from signalkit.framework.runtime import active_slot
+from signalkit.framework.selection import checkpoint_of, preloading, select_slot, selected_slot, task_settings
 from signalkit.framework.standins.log import Log
-from signalkit.framework.standins.slot import TASK_CONF, TASK_DEFAULTS, find_checkpoints
+from signalkit.framework.standins.slot import TASK_CONF, find_checkpoints
 from signalkit.framework.standins.task import Task, TaskOver
 
 DEFAULT_MINUTES = 2.0
 LONGEST_GAME_SECONDS = 600.0  # a workflow that starts no game for this long has hung
 KEEP_EVERY_SECONDS = 60.0
-LOG, GAMES = "training.log", "games.csv"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -72,6 +69,10 @@ def train_package(
     if minutes is not None and not minutes > 0:
         raise UserError(f"--minutes {minutes:g}: must be above 0")
     package = load_package(path, slot)
+    if (checkpoint := checkpoint_of(package)) and task_settings(package.files)["preload_model"]:
+        package = select_slot(package, checkpoint)
+    elif selected_slot(package.files) not in (None, slot):  # what it preloads belongs to another slot
+        package = select_slot(package, checkpoint=None)
     if not isinstance(scenario, Scenario):
         scenario = load_scenario(scenario or "default")
     out = out or usual_folder(path, slot)
@@ -79,7 +80,8 @@ def train_package(
         raise UserError(f"{out} already exists, and is never overwritten; give --out a new folder")
     seconds = 60 * (minutes or (math.inf if games else DEFAULT_MINUTES))
     plan = _Plan(scenario, seconds, games or math.inf, seed, out.resolve(), LONGEST_GAME_SECONDS)
-    _without_checkpoints(package).unpack(out)
+    select_slot(_without_checkpoints(package), checkpoint=None).unpack(out)
+    PackageRun(out).begin(slot, Path(path).resolve(), seed)
     with workers.open_executor(1) as executor:
         future = executor.submit(workers.in_worker, package, _train, plan)
         while concurrent.futures.wait([future], timeout=0.5).not_done:
@@ -100,8 +102,7 @@ def _without_checkpoints(package: Package) -> Package:
 
 
 def _fraction_done(plan: _Plan) -> float:
-    table = plan.out / GAMES
-    rows = list(csv.DictReader(table.read_text(encoding="utf-8").splitlines())) if table.is_file() else []
+    rows = PackageRun(plan.out).games()
     return max(len(rows) / plan.games, float(rows[-1]["seconds"] or 0) / plan.seconds) if rows else 0.0
 
 
@@ -126,8 +127,6 @@ def _train(plan: _Plan) -> TrainedPackage:
     problems = [*log.errors, *log.warnings]
     if not task.learner.steps:
         problems.append("`learn` never ran, so the weights are unchanged: the pool needs more samples; train longer")
-    if checkpoint.name != f"model.ckpt-{task.learner.checkpoint_id}.pkl":
-        problems.append(f"the platform preloads only model.ckpt-<id>.pkl, and save_model wrote {checkpoint.name}")
     return TrainedPackage(plan.out, checkpoint, env.finished, task.learner.steps, problems)
 
 
@@ -165,15 +164,10 @@ class _TaskEnv(Env):
         learner = self._task.learner
         files = learner.save(self._saves)
         checkpoint = next((file for file in files if file.suffix == ".pkl"), files[0])
-        path = self._plan.out / TASK_CONF
-        settings = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.is_file() else {}
-        settings["app"] = (TASK_DEFAULTS | settings.get("app", {})) | {
-            "preload_model": checkpoint.name == f"model.ckpt-{learner.checkpoint_id}.pkl",
-            "preload_model_dir": TASK_DEFAULTS["preload_model_dir"],
-            "preload_model_id": learner.checkpoint_id,
-        }
-        write_atomically(path, tomli_w.dumps(settings))
-        for old in self._stopgaps - set(files) - self._task.saved:
+        path, slot = self._plan.out / TASK_CONF, self._task.slot.name
+        settings = preloading({TASK_CONF: path.read_bytes()}, slot, (f"agent_{slot}/ckpt", learner.checkpoint_id))
+        write_atomically(path, settings[TASK_CONF])
+        for old in self._stopgaps - set(files) - learner.saved:
             old.unlink()
         self._stopgaps = set(files)
         self._kept = time.monotonic()

@@ -12,7 +12,9 @@ from signalkit.arena.site import Junction
 from signalkit.errors import UserError, suggest
 from signalkit.framework.loading import has_weights, load_package
 from signalkit.framework.package import Package
-from signalkit.training.run import Run, find_run, is_run, list_runs, load_trained
+from signalkit.framework.runs import find_package_run, is_package_run
+from signalkit.training.listing import all_runs
+from signalkit.training.run import Run, find_run, is_run, load_trained
 from signalkit.training.trained import Trained
 
 SHIPPED = "shipped"
@@ -37,7 +39,7 @@ class Entry:
         return "run" if self.trained else "package" if isinstance(self.content, Package) else "baseline"
 
 
-def load_entry(text: str, junction: Junction, slot: str = "diy") -> Entry:
+def load_entry(text: str, junction: Junction, slot: str | None = None) -> Entry:
     """RUN#2 is a run's second member, and PACKAGE#ppo a package's slot. Only `shipped` runs any code on loading."""
     path = Path(text)
     if text in baselines.NAMES or path.suffix.lower() in (".yaml", ".yml"):
@@ -45,21 +47,22 @@ def load_entry(text: str, junction: Junction, slot: str = "diy") -> Entry:
         return Entry(baseline.name, text, baseline)
     if text == SHIPPED or is_run(path) or (not path.exists() and is_run(project.RUNS / text)):
         return _run_entry(text, junction)
-    if runs := sorted(folder.name for folder in path.glob("*") if is_run(folder)):
+    if runs := sorted(folder.name for folder in path.glob("*") if is_run(folder) or is_package_run(folder)):
         raise UserError(f"{text} is a folder of runs; name one of them: {', '.join(runs)}")
-    if path.exists():
+    if path.exists() or find_package_run(text):
         return _package_entry(text, slot)
     whole, _, part = text.rpartition("#")
     if whole and part.isdecimal():
         return _run_entry(whole, junction, int(part))
-    if whole and part and Path(whole).exists():
+    if whole and part and (Path(whole).exists() or find_package_run(whole)):
         return _package_entry(whole, part, f"#{part}")
-    known = [*baselines.NAMES, SHIPPED, *(run.name for run in list_runs())]
+    known = [*baselines.NAMES, SHIPPED, *(run.name for run in all_runs())]
     raise UserError(f"{text}: no such baseline, run, zip or package folder; {suggest(text, known)}")
 
 
-def _package_entry(text: str, slot: str, suffix: str = "") -> Entry:
-    path = Path(text)
+def _package_entry(text: str, slot: str | None, suffix: str = "") -> Entry:
+    run = find_package_run(text)
+    path, slot = (run.folder, slot or run.slot) if run else (Path(text), slot or "diy")
     package, name = load_package(path, slot), path.resolve().name if path.is_dir() else path.stem
     return Entry(name + suffix, text + suffix, package, without_weights=not has_weights(package))
 
@@ -75,14 +78,14 @@ def _run_entry(text: str, junction: Junction, member: int | None = None) -> Entr
     return Entry(trained.name + suffix, text + suffix, package, trained=trained, run=run)
 
 
-def load_entries(texts: Sequence[str], junction: Junction, slot: str = "diy") -> list[Entry]:
+def load_entries(texts: Sequence[str], junction: Junction, slot: str | None = None) -> list[Entry]:
     return distinct([load_entry(text, junction, slot) for text in dict.fromkeys(texts)])
 
 
 def default_entries(junction: Junction) -> tuple[list[Entry], list[str]]:
     """The newest run, `shipped` and the baselines; and for each one left out, a line that says why."""
     entries, notes = [], []
-    for text in [*(str(run.folder) for run in list_runs()[:1]), SHIPPED]:
+    for text in [*(str(run.folder) for run in all_runs()[:1]), SHIPPED]:
         try:
             entries.append(load_entry(text, junction))
         except (UserError, OSError) as reason:

@@ -4,6 +4,9 @@ import itertools
 from collections.abc import Sequence
 
 from signalkit.errors import UserError
+from signalkit.framework.loading import load_package
+from signalkit.framework.package import Package
+from signalkit.framework.runs import PackageRun
 from signalkit.leaderboard.comparison import code_changes, setting_changes
 from signalkit.leaderboard.entries import Entry
 from signalkit.leaderboard.evaluation import recall
@@ -11,19 +14,25 @@ from signalkit.leaderboard.games import Fixture
 from signalkit.leaderboard.standings import mean_of
 from signalkit.leaderboard.store import Listing, Store
 from signalkit.leaderboard.terminal import figure, say, table
-from signalkit.training.run import Run, list_runs
+from signalkit.training.listing import all_runs
+from signalkit.training.run import Run
 
 MOST_CHANGES = 12
 
 
 def show_runs(games: Sequence[Fixture], store: Store | None) -> None:
     rows, readable, faults = [], [], []
-    for run in list_runs():
+    for run in all_runs():
         try:
+            if isinstance(run, PackageRun):
+                scores = _kept_scores(load_package(run.folder, run.slot), run.name, games, store)
+                rows.append([run.name, f"{run.created:%m-%d %H:%M}", f"slot {run.slot}", "-", *scores])
+                continue
             run.source()
             facts = [f"{run.plan.created:%m-%d %H:%M}", str(run.plan.recipe.training.members)]
             validation = figure(run.validation, ".0f") if run.finished else "unfinished"
-            rows.append([run.name, *facts, validation, *_kept_scores(run, games, store)])
+            package = run.trained().package() if run.finished or run.model_file.exists() else None
+            rows.append([run.name, *facts, validation, *_kept_scores(package, run.name, games, store)])
             readable.append(run)
         except UserError as error:
             faults.append(str(error))
@@ -47,10 +56,9 @@ def show_changes(first: Entry, second: Entry) -> None:
         _show(f"From {first.name} to {second.name}", changes)
 
 
-def _kept_scores(run: Run, games: Sequence[Fixture], store: Store | None) -> list[str]:
-    trained = run.trained() if run.finished or run.model_file.exists() else None
-    if trained and store:
-        for standing in recall(store, [Listing(trained.package().digest, run.name, "run")], games)[0].standings:
+def _kept_scores(package: Package | None, name: str, games: Sequence[Fixture], store: Store | None) -> list[str]:
+    if package and store:
+        for standing in recall(store, [Listing(package.digest, name, "run")], games)[0].standings:
             return [figure(mean_of(standing.rows, key), ".0f") for key in ("score", "platform_score")]
     return ["-", "-"]
 

@@ -4,15 +4,21 @@ import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from pathlib import Path
 
-from signalkit.errors import UserError
+from signalkit import project
+from signalkit.errors import UserError, suggest
+from signalkit.framework.runs import PackageRun, find_package_run, is_package_run
 from signalkit.project import command
 from signalkit.training.console import describe
+from signalkit.training.listing import all_runs
 from signalkit.training.model_file import join_models
-from signalkit.training.run import Run, find_run, list_runs, load_trained
+from signalkit.training.run import Run, find_run, is_run, list_runs, load_trained
 from signalkit.training.trained import Trained
 
-MUST_MATCH = ("features", "cells", "durations", "network")
+# Runs that vote together share one recipe in the zip, so they may differ only in how they were trained.
+MAY_DIFFER = {"training", "teacher", "objective"}
+MAY_DIFFER_UNLESS_FINE_TUNED = {"learner", "reward", "exploration"}
 
 
 @dataclass(frozen=True)
@@ -21,21 +27,36 @@ class Choice:
     notes: list[str]  # the first says what was taken, and why
 
 
+def find_package(names: Sequence[str]) -> Path | None:
+    """The contestant's own package that `names` mean, or None if they mean signalkit's runs."""
+    if not names:
+        return next((run.folder for run in all_runs()[:1] if isinstance(run, PackageRun)), None)
+    for name in names:
+        path = Path(name)
+        if name == "shipped" or is_run(path) or (not path.is_dir() and is_run(project.RUNS / name)):
+            continue
+        if inside := sorted(folder.name for folder in path.glob("*") if is_run(folder) or is_package_run(folder)):
+            raise UserError(f"{name} is a folder of runs; name one of them: {', '.join(inside)}")
+        run = find_package_run(name)
+        if not (run or path.exists()):
+            known = ["shipped", *(each.name for each in all_runs())]
+            raise UserError(f"{name}: no such run, package folder or zip; {suggest(path.name, known)}")
+        if len(names) > 1:
+            raise UserError(f"{name} is a package, and only signalkit's own runs can vote together; submit it alone")
+        return run.folder if run else path
+    return None
+
+
 def choose(names: Sequence[str]) -> Choice:
     runs = list_runs()
     if len(names) not in (0, 1, 3):
         raise UserError(f"name one run, or three runs of one model each, not {len(names)}")
     if names:
         why = "as asked"
-    elif not runs:
-        names, why = ["shipped"], "since runs/ holds no run"
-    elif runs[0].finished:
+    elif runs:
         names, why = [str(runs[0].folder)], "the newest run"
     else:
-        raise UserError(
-            f"the newest run, {runs[0].name}, is unfinished. Finish it with `{command('train')} --resume`, or "
-            f"name the run to submit (`{command('submit')} {runs[0].name}` takes its best models so far)"
-        )
+        names, why = ["shipped"], "since runs/ holds no run"
     parts = [load_trained(name) for name in names]
     trained = parts[0] if len(parts) == 1 else _joined(parts)
     taken = [find_run(name) for name in names if name != "shipped"]
@@ -82,8 +103,13 @@ def _joined(parts: list[Trained]) -> Trained:
         pair = f"{first.name} and {second.name}"
         if edited := sorted({name for name, _ in first.source.items() ^ second.source.items()}):
             raise UserError(f"{pair} cannot vote together: their {edited[0]} differs. Train all three on one code")
-        if keys := [key for key in MUST_MATCH if first.model.recipe[key] != second.model.recipe[key]]:
-            raise UserError(f"{pair} cannot vote together: their recipes differ in `{keys[0]}`")
+        ours, theirs = first.model.recipe, second.model.recipe
+        free = MAY_DIFFER if ours["platform"]["fine_tune"] else MAY_DIFFER | MAY_DIFFER_UNLESS_FINE_TUNED
+        if keys := [key for key in ours | theirs if key not in free and ours.get(key) != theirs.get(key)]:
+            raise UserError(
+                f"{pair} cannot vote together: their recipes differ in `{keys[0]}`, and a zip has only one recipe. "
+                "Train all three with the same value"
+            )
         if first.model.junction != second.model.junction:
             raise UserError(f"{pair} cannot vote together: they were trained at different junctions")
         if all((array == second.model.weights[name]).all() for name, array in first.model.weights.items()):

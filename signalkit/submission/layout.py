@@ -1,91 +1,90 @@
-"""The files around `agent_diy/` that make it a code package: our own, or those of the contestant's download."""
+"""The files around a slot's folder that make it a code package: ours, or those of the contestant's download."""
 
 import json
 import re
-import tomllib
-from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-import tomli_w
+import tomlkit
 
 from signalkit.errors import UserError
 from signalkit.framework.archive import read_files
-from signalkit.framework.loading import edition_of
+from signalkit.framework.loading import PLATFORMS_OWN, edition_of
 from signalkit.framework.package import Package
+from signalkit.framework.selection import (
+    PROJECT,
+    SMOKE_TEST,
+    read_toml,
+    select_slot,
+    selected_slot,
+    smoke_tested_slots,
+    with_settings,
+)
 from signalkit.framework.standins.slot import AGENT_KEY, ALGO_CONF, APP_CONF, TASK_CONF, TASK_DEFAULTS
 
-PROJECT = "intelligent_traffic_lights"
 VERSIONS = {2026: "73.1.1-edu-normal-lite.saas.cs-halfres", 2025: "54.2.1"}
+NEEDED = ("kaiwu.json", SMOKE_TEST, ALGO_CONF, APP_CONF, TASK_CONF)
 
 
-def _diy_table(edition: int) -> dict[str, str]:
-    table = {f"{role}_{AGENT_KEY[edition]}": "agent_diy.agent.Agent" for role in ("actor", "learner", "aisrv")}
+def _slot_table(slot: str, edition: int) -> dict[str, str]:
+    table = {f"{role}_{AGENT_KEY[edition]}": f"agent_{slot}.agent.Agent" for role in ("actor", "learner", "aisrv")}
     if edition == 2025:
         table["trainer"] = "kaiwudrl.server.learner.standard_trainer.StandardTrainer"
         table["predictor"] = "kaiwudrl.server.actor.standard_predictor.StandardPredictor"
-    table["train_workflow"] = "agent_diy.workflow.train_workflow.workflow"
+    table["train_workflow"] = f"agent_{slot}.workflow.train_workflow.workflow"
     return table | {f"{kind}_workflow": f"tools.eval.workflow.{kind}_workflow.workflow" for kind in ("eval", "exam")}
 
 
-def own_surroundings(edition: int) -> Package:
+def own_surroundings(edition: int, slot: str = "diy") -> Package:
     if edition not in VERSIONS:
         raise UserError(f"--edition {edition}: the editions are 2026 and 2025")
     app: dict[str, Any] = {"rl_helper": "kaiwudrl.server.aisrv.kaiwu_rl_helper_standard.KaiWuRLStandardHelper"}
-    app["policies"] = {
-        "train_one": {"policy_builder": "kaiwudrl.server.aisrv.async_policy.AsyncBuilder", "algo": "diy"}
-    }
+    app["policies"] = {"train_one": {"policy_builder": "kaiwudrl.server.aisrv.async_policy.AsyncBuilder", "algo": slot}}
     task = dict(TASK_DEFAULTS)
     if edition == 2025:
         app["run_handler"] = "environment.traffic_run_handler.TrafficRunHandler"
         task |= {"eval_model_dir": f"/data/projects/{PROJECT}/ckpt", "eval_model_id": "0"}
+    smoke_test = (Path(__file__).parent / "smoke_tests" / f"{edition}.txt").read_text(encoding="utf-8")
     texts = {
         "kaiwu.json": json.dumps({"version": VERSIONS[edition], "project_code": PROJECT}, indent=2) + "\n",
-        "train_test.py": (Path(__file__).parent / "smoke_tests" / f"{edition}.txt").read_text(encoding="utf-8"),
-        "conf/__init__.py": "",
-        ALGO_CONF: tomli_w.dumps({"diy": _diy_table(edition)}),
-        APP_CONF: tomli_w.dumps({PROJECT: app}),
-        TASK_CONF: tomli_w.dumps({"app": task}),
+        SMOKE_TEST: smoke_test.replace('"diy"', f'"{slot}"'),
+        ALGO_CONF: tomlkit.dumps({slot: _slot_table(slot, edition)}),
+        APP_CONF: tomlkit.dumps({PROJECT: app}),
+        TASK_CONF: tomlkit.dumps({"app": task}),
     }
-    return Package({name: text.encode() for name, text in texts.items()}, "diy", edition)
+    return Package({name: text.encode() for name, text in texts.items()}, slot, edition)
 
 
-def template_surroundings(path: Path) -> Package:
-    """The download's other slots and settings, set to run `diy`. An upload must not hold conf/kaiwudrl/ or tools/."""
-    kept = re.compile(r"agent_(?!diy/)\w+/.+|conf/(?!kaiwudrl/).+|kaiwu\.json|train_test\.py")
-    files = read_files(path, lambda name: bool(kept.fullmatch(name)))
-    for name in ("kaiwu.json", "train_test.py", ALGO_CONF, APP_CONF, TASK_CONF):
-        if name not in files:
-            raise UserError(f"--template {path}: has no {name}; give the whole code package, as downloaded")
-    try:
-        project = json.loads(files["kaiwu.json"])["project_code"]
-    except (ValueError, KeyError, TypeError):
-        raise UserError(f"--template {path}: kaiwu.json is damaged; download the code package again") from None
-    if project != PROJECT:
-        raise UserError(f"--template {path}: kaiwu.json says it is for {project}, not {PROJECT}")
+def template_surroundings(path: Path, slot: str = "diy") -> Package:
+    """The download's other slots and its settings, set to run `slot`."""
+    kept = re.compile(rf"agent_(?!{re.escape(slot)}/)\w+/.+|conf/.+|kaiwu\.json|train_test\.py")
+    files = read_files(path, lambda name: bool(kept.fullmatch(name)) and not name.startswith(PLATFORMS_OWN))
     edition = edition_of(files)
-    slots, _, _ = (_toml(files, name, f"--template {path}") for name in (ALGO_CONF, APP_CONF, TASK_CONF))
-    if not _diy_table(edition).items() <= slots.get("diy", {}).items():
-        files[ALGO_CONF] = tomli_w.dumps(slots | {"diy": slots.get("diy", {}) | _diy_table(edition)}).encode()
-    for name, key, value in (
-        (APP_CONF, b"algo", b'"diy"'),
-        ("train_test.py", b"algorithm_name", b'"diy"'),
-        (TASK_CONF, b"preload_model", b"false"),  # any checkpoint that it named was the old agent's
-    ):
-        assignment = re.compile(rb"(?m)^([ \t]*%s[ \t]*=[ \t]*)[\"']?\w+[\"']?" % key)
-        files[name] = assignment.sub(rb"\g<1>" + value, files[name], count=1)
-    return Package({"conf/__init__.py": b""} | files, "diy", edition)
-
-
-def _toml(files: Mapping[str, bytes], name: str, source: str) -> dict[str, Any]:
     try:
-        return tomllib.loads(files[name].decode("utf-8-sig"))
-    except ValueError as error:
-        raise UserError(f"{source}: {name}: {error}") from None
+        if missing := [name for name in NEEDED if name not in files]:
+            raise UserError(f"has no {missing[0]}; give the whole code package, as downloaded")
+        if fault := _project_fault(files["kaiwu.json"]):
+            raise UserError(fault)
+        files = with_settings(files, ALGO_CONF, slot, _slot_table(slot, edition))
+        return select_slot(Package(files, slot, edition), checkpoint=None)  # any that it named was the old agent's
+    except UserError as error:
+        raise UserError(f"--template {path}: {error}") from None
+
+
+def _project_fault(kaiwu_json: bytes) -> str | None:
+    try:
+        project = json.loads(kaiwu_json)["project_code"]
+    except (ValueError, KeyError, TypeError):
+        return "kaiwu.json is damaged; download the code package again"
+    return None if project == PROJECT else f"kaiwu.json says it is for {project}; download the package for {PROJECT}"
 
 
 def surround(agent: Package, surroundings: Package) -> Package:
-    return Package(surroundings.files | dict.fromkeys(_missing_inits(agent), b"") | agent.files, "diy", agent.edition)
+    """The agent's own files are kept as they are, and whatever it lacks is added."""
+    files = surroundings.files | dict.fromkeys(_missing_inits(agent), b"") | agent.files
+    if agent.slot not in read_toml(files, ALGO_CONF):
+        files = with_settings(files, ALGO_CONF, agent.slot, _slot_table(agent.slot, agent.edition))
+    return Package({"conf/__init__.py": b""} | files, agent.slot, agent.edition)
 
 
 def _missing_inits(package: Package) -> set[str]:
@@ -94,15 +93,13 @@ def _missing_inits(package: Package) -> set[str]:
 
 
 def layout_faults(package: Package) -> list[str]:
-    """What would stop the platform from running the package's slot, short of running it."""
+    """What would stop the platform from running the package's slot, as far as can be seen without running it."""
     files, slot = package.files, package.slot
-    needed = {"kaiwu.json", "train_test.py", "conf/__init__.py", ALGO_CONF, APP_CONF, TASK_CONF}
-    if missing := sorted(needed - files.keys() | _missing_inits(package)):
+    if missing := sorted({*NEEDED, "conf/__init__.py"} - files.keys() | _missing_inits(package)):
         return [f"{name} is missing" for name in missing]
-    faults = []
-    policies = _toml(files, APP_CONF, "the zip").get(PROJECT, {}).get("policies", {})
-    if policies.get("train_one", {}).get("algo") != slot:
+    faults = [fault] if (fault := _project_fault(files["kaiwu.json"])) else []
+    if selected_slot(files) != slot:
         faults.append(f'{APP_CONF} must say algo = "{slot}"')
-    if not re.search(rf"(?m)^algorithm_name *= *[\"']{slot}[\"']".encode(), files["train_test.py"]):
-        faults.append(f'train_test.py must say algorithm_name = "{slot}"')
+    if smoke_tested_slots(files) != {slot}:
+        faults.append(f'{SMOKE_TEST} must say algorithm_name = "{slot}"')
     return faults

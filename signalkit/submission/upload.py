@@ -1,20 +1,25 @@
-"""From trained models to a checked zip on disk."""
+"""From trained models, or from anyone's package, to a checked zip on disk."""
 
+import dataclasses
 from dataclasses import dataclass
 from pathlib import Path
 
 from signalkit.arena.game import junction_of
 from signalkit.errors import UserError
-from signalkit.files import keep_apart, write_atomically
 from signalkit.framework.archive import zip_bytes
 from signalkit.framework.package import Package
+from signalkit.outputs import UPLOAD, UPLOAD_MARK, check_outputs, write_output
 from signalkit.project import command
-from signalkit.submission.check import Checked, CheckFailed, check_zip
+from signalkit.submission.check import AT_GATES, EVERY_STEP, SAVED, Checked, CheckFailed, check_zip
 from signalkit.submission.layout import own_surroundings, surround, template_surroundings
+from signalkit.submission.packages import Prepared
 from signalkit.submission.recording import contest_scenario, record
 from signalkit.training.trained import Trained
 
 DIST = Path("dist")
+ADAPTER = "agent_diy/feature/kaiwu.py"
+_OLD_IMPORT = b"\nfrom tools.train_env_conf_validate import read_usr_conf\n"
+_LATE_IMPORT = b"\ndef read_usr_conf(*args):\n    " + _OLD_IMPORT[1:] + b"    return read_usr_conf(*args)\n"
 
 
 @dataclass(frozen=True)
@@ -37,7 +42,10 @@ def build(trained: Trained, edition: int | None = None, template: Path | None = 
         raise UserError(
             f"--edition {edition}: {template} is of the {surroundings.edition} edition; leave out --edition"
         )
-    return surround(trained.package(surroundings.edition), surroundings)
+    agent = trained.package(surroundings.edition)
+    # A run of release 0.1 imports `tools` in the learner too.
+    files = agent.files | {ADAPTER: agent.files[ADAPTER].replace(_OLD_IMPORT, _LATE_IMPORT)}
+    return surround(dataclasses.replace(agent, files=files), surroundings)
 
 
 def write_upload(
@@ -49,16 +57,36 @@ def write_upload(
 ) -> Upload:
     """Nothing is written unless the zip passes its check. `out` is a .zip file, or a folder for the usual name."""
     package = build(trained, edition, template)
+    path = _destination(out, f"{trained.name}-{trained.digest}-{package.edition}", template)
+    content = zip_bytes(package.files)
+    must_match = (
+        (AT_GATES, EVERY_STEP) if trained.model.recipe["platform"]["fine_tune"] else (AT_GATES, EVERY_STEP, SAVED)
+    )
+    checked = check_zip(content, record(trained.package()), must_match=must_match, python=python)
+    if not any(trained.digest in line for line in checked.logged_on_loading):
+        fault = f"the agent does not log its hash, {trained.digest}; log ID from model/weights.py when it loads"
+        raise CheckFailed({"loading": fault}, package)
+    return Upload(write_output(path, UPLOAD, content), package.edition, checked)
+
+
+def write_package_upload(
+    prepared: Prepared, source: Path, out: Path | None = None, template: Path | None = None, python: str | None = None
+) -> Upload:
+    """The same for anyone's package. Its agent may act at random, so a different action is only a warning."""
+    package = prepared.package
+    path = _destination(
+        out, f"{prepared.name}-{package.slot}-{package.digest[:12]}-{package.edition}", template, source
+    )
+    content = zip_bytes(package.files, comment=UPLOAD_MARK)
+    checked = check_zip(content, record(package), package.slot, must_match=(), python=python)
+    return Upload(write_output(path, UPLOAD, content), package.edition, checked)
+
+
+def _destination(out: Path | None, stem: str, template: Path | None, source: Path | None = None) -> Path:
     path = out or DIST
     if path.suffix.lower() != ".zip" or path.is_dir():
         if path.is_file():
             raise UserError(f"--out {path}: give a name that ends in .zip, or a folder")
-        path /= f"{trained.name}-{trained.digest}-{package.edition}{'-template' * bool(template)}.zip"
-    keep_apart({"--out": path}, [template])
-    content = zip_bytes(package.files)
-    fine_tunes = trained.model.recipe["platform"]["fine_tune"]
-    checked = check_zip(content, record(trained.package()), fine_tunes=fine_tunes, python=python)
-    if not any(trained.digest in line for line in checked.logged_on_loading):
-        raise CheckFailed(f"the agent does not log its hash, {trained.digest} (ID in model/weights.py), when it loads")
-    write_atomically(path, content)
-    return Upload(path, package.edition, checked)
+        path /= f"{stem}{'-template' * bool(template)}.zip"
+    check_outputs(("--out", path, UPLOAD), inputs=[given for given in (template, source) if given and given.is_file()])
+    return path

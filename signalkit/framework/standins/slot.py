@@ -1,6 +1,7 @@
 """One slot of an unpacked package: its classes, its settings and its checkpoint, found as the platform finds them."""
 
 import importlib
+import inspect
 import os
 import pkgutil
 import random
@@ -9,16 +10,17 @@ import sys
 import tomllib
 import traceback
 import warnings
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from . import modules
-from .log import Log, Monitor
+from .log import Monitor
 from .routing import Host, PlatformFault
+from .samples import NeedsCpu
 
 ALGO_CONF = "conf/algo_conf_intelligent_traffic_lights.toml"
 APP_CONF = "conf/app_conf_intelligent_traffic_lights.toml"
@@ -42,14 +44,28 @@ TASK_DEFAULTS = {
 }
 
 
-def find_checkpoints(names: Iterable[str], slot: str) -> dict[int, str]:
+def preload_folder(settings: dict[str, Any], slot: str) -> str:
+    return str(PurePosixPath(settings["preload_model_dir"].replace("{agent_name}", f"agent_{slot}")))
+
+
+def find_checkpoints(names: Collection[str], slot: str) -> dict[int, str]:
     """Each checkpoint's folder by id. They are in the slot's ckpt/, or in a ckpt/ at the package's root."""
-    found = {}
-    for path in sorted(map(PurePosixPath, names), reverse=True):
-        match = re.search(r"model\.ckpt-(\d+)", path.name)
-        if match and str(path.parent) in ("ckpt", f"agent_{slot}/ckpt"):
-            found[int(match[1])] = str(path.parent)
-    return found
+    return _checkpoints_in(names, "ckpt") | _checkpoints_in(names, f"agent_{slot}/ckpt")
+
+
+def _checkpoints_in(names: Iterable[str], folder: str) -> dict[int, str]:
+    matches = (re.fullmatch(rf"{re.escape(folder)}/[^/]*model\.ckpt-(\d+)[^/]*", name) for name in names)
+    return {int(match[1]): folder for match in matches if match}
+
+
+def choose_checkpoint(names: list[str], slot: str, settings: dict[str, Any]) -> tuple[str, int] | None:
+    """The folder and id of the slot's checkpoint that the settings preload, or else of its latest."""
+    found, folder = find_checkpoints(names, slot), preload_folder(settings, slot)
+    if settings["preload_model"] and folder.partition("/")[0] in (f"agent_{slot}", "ckpt"):
+        preloadable, chosen = found | _checkpoints_in(names, folder), int(settings["preload_model_id"])
+        if chosen in preloadable:
+            return preloadable[chosen], chosen
+    return (found[max(found)], max(found)) if found else None
 
 
 def make_runtime_warnings_fatal() -> None:
@@ -63,8 +79,16 @@ class Slot:
     root: Path
     name: str
     edition: int
+    active: ClassVar["Slot | None"] = None  # the one that this process can import
 
     def activate(self) -> None:
+        if earlier := Slot.active:
+            guests = {f"agent_{earlier.name}", *(name.partition(".")[0] for name in modules.MODULES[earlier.edition])}
+            for name in [name for name in sys.modules if name.partition(".")[0] in guests]:
+                del sys.modules[name]
+            sys.path[:] = [entry for entry in sys.path if entry != str(earlier.root)]
+            importlib.invalidate_caches()
+        Slot.active = self
         modules.install(self.edition)
         os.chdir(self.root)
         sys.path.insert(0, str(self.root))
@@ -76,7 +100,7 @@ class Slot:
     def _named(self, key: str, usual: str) -> Any:
         paths = self._table(ALGO_CONF, self.name) if (self.root / ALGO_CONF).is_file() else {key: usual}
         if key not in paths:
-            raise PlatformFault(f"{ALGO_CONF}: [{self.name}] needs `{key}` in the {self.edition} edition")
+            raise PlatformFault(f"{ALGO_CONF}: [{self.name}] needs `{key}` in the {self.edition} edition; add it")
         return pkgutil.resolve_name(":".join(paths[key].rsplit(".", 1)))
 
     def agent_class(self, role: str = "aisrv") -> Any:
@@ -92,18 +116,14 @@ class Slot:
         return TASK_DEFAULTS | self._table(TASK_CONF, "app")
 
     def checkpoint(self) -> tuple[Path, int] | None:
-        """The folder and id of the checkpoint that the package preloads, or else of its latest."""
-        files = [*self.root.glob("ckpt/*"), *self.root.glob(f"agent_{self.name}/ckpt/*")]
-        found = find_checkpoints((file.relative_to(self.root).as_posix() for file in files), self.name)
-        if not found:
-            return None
-        settings = self.task_settings()
-        preloaded = settings["preload_model"] and settings["preload_model_id"] in found
-        chosen = settings["preload_model_id"] if preloaded else max(found)
-        return self.root / found[chosen], chosen
+        names = [file.relative_to(self.root).as_posix() for file in self.root.rglob("*model.ckpt-*")]
+        chosen = choose_checkpoint(names, self.name, self.task_settings())
+        return (self.root / chosen[0], chosen[1]) if chosen else None
 
-    def build_agent(self, host: Host, log: Log, role: str = "aisrv") -> Any:
-        agent = host.build(self.agent_class(role), agent_type="player", device="cpu", logger=log, monitor=Monitor())
+    def build_agent(self, host: Host, role: str = "aisrv") -> Any:
+        agent_class = self.agent_class(role)
+        device = torch.device("cpu") if (torch := sys.modules.get("torch")) else "cpu"
+        agent = host.build(agent_class, agent_type=role, device=device, logger=host.log, monitor=Monitor())
         make_runtime_warnings_fatal()
         return agent
 
@@ -118,10 +138,17 @@ class Slot:
         """The first cause in one line, with its place in the package. Workflows often hide it behind a catch-all."""
         while cause := error.__cause__ or (None if error.__suppress_context__ else error.__context__):
             error = cause
-        places = [
-            f"{Path(frame.filename).relative_to(self.root).as_posix()}, line {frame.lineno}: "
-            for frame in traceback.extract_tb(error.__traceback__)
-            if Path(frame.filename).is_relative_to(self.root)
+        places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
+        if isinstance(error, SyntaxError) and error.filename:
+            places.append((error.filename, error.lineno))
+        if isinstance(error, PlatformFault) and (
+            code := getattr(inspect.unwrap(error.culprit or str), "__code__", None)
+        ):
+            places.append((code.co_filename, code.co_firstlineno))
+        own = [
+            f"{Path(file).relative_to(self.root).as_posix()}, line {line}: "
+            for file, line in places
+            if Path(file).is_relative_to(self.root)
         ]
-        kind = "" if isinstance(error, PlatformFault) else f"{type(error).__name__}: "
-        return "".join(places[-1:]) + kind + " ".join(str(error).split())[:400]
+        kind = "" if isinstance(error, PlatformFault | NeedsCpu) else f"{type(error).__name__}: "
+        return "".join(own[-1:]) + kind + " ".join(str(error).split())[:400]
