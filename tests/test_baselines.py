@@ -190,9 +190,11 @@ def test_a_rule_gives_up_an_interval_of_zero_after_one_try_where_it_lasts_longer
     assert {seconds for *_, seconds in asked[1:]} == {later}
 
 
-@pytest.mark.parametrize(("yellow_running", "lowest", "highest"), [(0, 15, 100), (2, 1.5, 5)])
-def test_a_rule_learns_how_late_drivers_stop_for_a_yellow(yellow_running, lowest, highest):
-    scenario = plain(drivers={"acceleration": 7, "braking": 20, "yellow_running": yellow_running})
-    rule = load_baseline("actuated").player(junction_of(scenario), 0)
-    play(scenario, 1, rule)
-    assert lowest < rule.view.braking < highest
+def test_a_rule_corrects_its_guess_of_how_late_drivers_stop_for_a_yellow():
+    def learned(yellow_running):
+        scenario = plain(drivers={"acceleration": 7, "braking": 20, "yellow_running": yellow_running})
+        rule = load_baseline("lookahead").changed({"braking": 9}).player(junction_of(scenario), 0)
+        play(scenario, 1, rule)
+        return rule.view.braking
+
+    assert learned(yellow_running=2) < 9 < 15 < learned(yellow_running=0)
