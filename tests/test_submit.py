@@ -11,6 +11,7 @@ import tomllib
 import types
 import zipfile
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -23,8 +24,9 @@ from signalkit.framework.archive import zip_bytes
 from signalkit.framework.loading import has_weights, load_package
 from signalkit.framework.standins.evaluation import EvaluationPlayer
 from signalkit.framework.standins.log import Log
-from signalkit.framework.standins.rehearsal import at_gate
+from signalkit.framework.standins.rehearsal import Replay, at_gate
 from signalkit.framework.standins.slot import ALGO_CONF, APP_CONF, TASK_CONF
+from signalkit.framework.standins.task import Task
 from signalkit.submission.choice import choose
 from signalkit.submission.recording import contest_scenario, record
 from signalkit.submission.upload import build, write_upload
@@ -214,10 +216,15 @@ def test_three_one_model_runs_vote_together_if_their_code_and_features_match(mod
     assert choose(["a", "b", "c"]).trained.model.to_bytes() == model.to_bytes()
     make_run("three", model)
     make_run("slower", dataclasses.replace(model.member(2), recipe=model.recipe | {"durations": [9, 19, 29, 39]}))
+    for name, change in {"own": {"own": {"eps": 1}}, "red": {"longest_red": 7}, "taught": {"teacher": None}}.items():
+        make_run(name, dataclasses.replace(model.member(2), recipe=model.recipe | change))
+    assert choose(["a", "b", "taught"]).trained.model.members == 3
     (make_run("edited", model.member(2)).folder / "agent_diy/feature/road.py").write_text("", encoding="utf-8")
     for third, reason in {
         "three": "three has 3 models",
         "slower": "differ in `durations`",
+        "own": "differ in `own`",
+        "red": "differ in `longest_red`",
         "edited": "feature/road.py differs",
         "a": "the same model",
         "absent": "no such run",
@@ -233,6 +240,45 @@ def test_the_zip_plays_alike_with_no_reset_over_several_games_on_every_step_or_a
     for every_step in (False, True):
         player = EvaluationPlayer(zipped, 0, None)
         assert [gate_actions(player, game, every_step) for game in recording.games * 2] == recording.actions * 2
+
+
+def test_the_zips_task_saves_a_model_before_its_first_game_and_keeps_within_the_limits(zipped, recording, tmp_path):
+    task = Task(zipped, log := Log(), tmp_path / "saves")
+    task.play(Replay(recording.games, enough=lambda started: started == 4))
+    assert min(task.learner.save_times.values()) == 0
+    assert len(task.learner.save_times) > 1
+    assert not (log.warnings or log.errors)
+
+
+class PlatformLog(Log):
+    """Unlike the local log, the platform's does not turn a fallback into a failure."""
+
+    def exception(self, msg):
+        self.errors.append(msg)
+
+
+@pytest.mark.parametrize("broken", ["GameLog", "run_episode"])
+def test_a_failed_game_or_game_log_ends_the_task_here_but_not_on_the_platform(
+    zipped, recording, tmp_path, monkeypatch, broken
+):
+    def fail(*args):
+        if args[1:]:
+            args[0].reset(usr_conf={})
+        raise KeyError("surprise")
+
+    monkeypatch.setattr(zipped.module("workflow.train_workflow"), broken, fail)
+    monkeypatch.setattr("time.sleep", lambda seconds: None)
+    with pytest.raises(KeyError, match="surprise"):
+        Task(zipped, Log(), tmp_path / "here").play(Replay(recording.games, lambda started: started == 2))
+    Task(zipped, log := PlatformLog(), tmp_path / "there").play(Replay(recording.games, lambda started: started == 2))
+    assert len(log.errors) >= 2
+    assert all(line.startswith("signalkit-fallback") for line in log.errors)
+
+
+def test_a_run_of_release_0_1_still_gets_a_zip(tmp_path):
+    shutil.unpack_archive(Path(__file__).parent / "samples/run-1.zip", tmp_path / "old")
+    [plan] = (tmp_path / "old").rglob("run.json")
+    assert write_upload(load_trained(plan.parent), tmp_path / "old.zip").path.is_file()
 
 
 def with_vehicles(game, change):
