@@ -74,7 +74,9 @@ def test_a_listed_game_is_the_arenas_own_result_for_that_seed(ranked):
 def test_equal_entries_are_too_close_to_call_and_names_stay_text(ranked):
     entries, printed, _ = ranked
     assert entries["=1+1"]["ahead_of_next"] == {"mean": 0, "margin": 0, "clear": False}
-    assert "Too close to call: =1+1 and [bold]孪生." in printed
+    assert "[bold]孪生" in printed
+    assert "~ 0 ±0" in printed
+    assert "signalkit experiment" not in printed  # no model was trained
 
 
 def test_the_tables_fit_80_columns_uncut(ranked):

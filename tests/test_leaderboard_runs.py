@@ -88,15 +88,16 @@ def test_runs_are_listed_with_scores_and_changes_and_no_code_runs(tmp_path):
 
 def test_a_comparison_names_the_better_entry_or_the_games_it_would_take():
     few = signalkit("runs", "--compare", "hold", "actuated", "--suite", "two.yaml", "--games", "1", "--cores", "1")
-    assert re.search(r"Too close to call.*more games would tell: --games \d+", few)
+    assert re.search(r"(?s)more games would tell them apart: --games \d+.*too close to call", few)
     many = signalkit("runs", "--compare", "hold", "actuated", "--suite", "two.yaml", "--games", "8", "--cores", "1")
     best = evaluate("hold", "actuated", "--suite", "two.yaml", "--games", "8")[0]["actuated"]
-    assert f"actuated is better, by {best['ahead_of_next']['mean']:.0f} ±" in many
+    assert f"On score, actuated is ahead of hold by {best['ahead_of_next']['mean']:.0f} ±" in many
     assert re.search(r"^calm .*\nbusy .*\nall ", many, re.MULTILINE)
 
 
 def test_a_comparison_of_runs_shows_what_differs():
     later_run("new")
     printed = signalkit("runs", "--compare", "old", "new", *TWO_SCENARIOS, "--cores", "1")
-    assert "exactly as well in every game" in printed
+    assert "On platform score, old and new are equal in every game." in printed
+    assert re.search("(?s)only about the models that played.*signalkit experiment", printed)
     assert "-> 0.5" in printed

@@ -96,8 +96,10 @@ def evaluate(
             board = evaluation.evaluate(entries, fixtures, executor, store, measure, manner)
         export.write_files(board, json, csv)
         if report:
-            recorded = record_replay(board, entries, fixtures, chosen, executor, manner)
-            write_report(board, entries, recorded, report, language)
+            options = {"--suite": suite, "--signal": signal, "--slot": None if slot == "diy" else slot}
+            files = {each.name: typed for each, typed in zip(scenarios, dict.fromkeys(scenario or ()), strict=False)}
+            recorded = record_replay(board, entries, fixtures, chosen, executor, manner, options, files)
+            report = write_report(board, entries, recorded, report, language)
     terminal.show(board)  # last, so that a closed pipe costs no file
     evaluation.tell_failures(board)
     if report:

@@ -1,4 +1,4 @@
-"""Runs side by side: what differs between them, and which is better."""
+"""Runs side by side: what differs between them, and which model played better."""
 
 import difflib
 import json
@@ -7,7 +7,7 @@ from typing import Any
 
 from signalkit.leaderboard.standings import FORMATS, Board, advantage
 from signalkit.leaderboard.statistics import Estimate, games_to_tell
-from signalkit.leaderboard.terminal import TITLES, figure, say, table
+from signalkit.leaderboard.terminal import TITLES, figure, say, show_verdicts, table
 
 HOPELESS = 100  # times the games played
 
@@ -39,35 +39,28 @@ def code_changes(old: Mapping[str, bytes], new: Mapping[str, bytes]) -> Iterator
 
 def show_comparison(board: Board) -> None:
     better, worse = board.standings
-    spec, scenarios = FORMATS[board.measure], worse.by_scenario()
+    scenarios = worse.by_scenario()
     rows = []
     for name, own in better.by_scenario().items():
         gaps = [advantage(own, scenarios[name], measure) for measure in TITLES]
         rows.append([name, *(_marked(gap, FORMATS[measure]) for gap, measure in zip(gaps, TITLES, strict=True))])
     rows.append(["all", *(_marked(advantage(better.rows, worse.rows, key), FORMATS[key]) for key in TITLES)])
-    say(f"How much better {better.entry.name} is than {worse.entry.name}, game by game:\n")
+    say(f"The lead of {better.entry.name} over {worse.entry.name} in the same games (+ is better):\n")
     say(table(["scenario", *TITLES.values()], rows))
-    say("\n± is a 95% interval; ~ marks a gap too small to call.")
-    gap = board.gaps_to_next()[0]
-    if gap and gap.clear_of_zero and gap.mean > 0:
-        say(f"{better.entry.name} is better, by {gap:{spec}} in {TITLES[board.measure]} over {gap.count} games.")
-    elif gap and gap.clear_of_zero:
-        say(f"{better.entry.name} lost fewer games, but is behind in those that both finished.")
-    else:
-        say(f"Too close to call. {_advice(gap, len(scenarios))}")
+    say("\n± is a 95% confidence interval. ~ marks a gap too small to tell the two apart.")
+    verdict = board.verdicts()[0]
+    if verdict.gap and verdict.kind == "close":
+        say(_games_needed(verdict.gap, len(scenarios)))
+    show_verdicts(board)
 
 
 def _marked(gap: Estimate | None, spec: str) -> str:
     return "~ " * bool(gap and not gap.clear_of_zero) + figure(gap, f"+{spec}")
 
 
-def _advice(gap: Estimate | None, scenarios: int) -> str:
-    if gap is None or gap.margin is None:
-        return "It takes at least two games that both finish."
-    if not gap.margin:
-        return "They did exactly as well in every game."
+def _games_needed(gap: Estimate, scenarios: int) -> str:
     needed = games_to_tell(gap)
     if needed is None or needed > HOPELESS * gap.count:
-        return f"At this gap, even {HOPELESS} times the games would not tell."
+        return f"With this gap, even {HOPELESS} times as many games would not tell them apart."
     each = -(-needed // scenarios)
-    return f"If this gap holds, about {needed - gap.count} more games would tell: --games {each}"
+    return f"If this gap stays, about {needed - gap.count} more games would tell them apart: --games {each}"

@@ -18,6 +18,7 @@ from signalkit.leaderboard.store import ID_LENGTH, Listing, arena_version
 Row = dict[str, Any]  # one game of one entry
 JSON_VERSION = 1
 MEASURES = {"score": "score", "platform": "platform_score", "trip-delay": "trip_delay"}  # by --rank-by
+SCORES = ("score", "platform_score")
 MEANS = ("queue", "delay", "speed", "wait", "short_switches", "backlog")
 FORMATS = {
     "score": ".0f",
@@ -87,10 +88,53 @@ class Standing:
 
 
 @dataclass(frozen=True)
+class Verdict:
+    """What the games say of the first two entries in one measure."""
+
+    measure: str
+    first: str
+    second: str
+    gap: Estimate | None
+
+    @property
+    def kind(self) -> str:
+        if self.gap is None or self.gap.margin is None:
+            return "too_few"
+        if self.gap.clear_of_zero:
+            return "ahead" if self.gap.mean > 0 else "lost_fewer"
+        return "close" if self.gap.margin else "equal"
+
+
+@dataclass(frozen=True)
 class Board:
     standings: list[Standing]  # best first
     measure: str
     weights: ScoreWeights
+
+    def ranked_by(self, measure: str) -> "Board":
+        def merit(standing: Standing) -> tuple[int, float, int]:
+            # Trip delay has no worst value to give a lost game, so losing one must not raise an entry.
+            lost = standing.count("timed_out") + standing.count("error") if measure == "trip_delay" else 0
+            mean = mean_of(standing.rows, measure)
+            return lost, -sign(measure) * mean.mean if mean else math.inf, standing.index
+
+        return Board(sorted(self.standings, key=merit), measure, self.weights)
+
+    def verdicts(self) -> list[Verdict]:
+        """On the ranking's measure, and then on each score. One entry alone gets none."""
+        if len(self.standings) < 2:
+            return []
+        boards = map(self.ranked_by, dict.fromkeys([self.measure, *SCORES]))
+        return [
+            Verdict(
+                board.measure, board.standings[0].entry.name, board.standings[1].entry.name, board.gaps_to_next()[0]
+            )
+            for board in boards
+        ]
+
+    @property
+    def has_trained_models(self) -> bool:
+        return any(standing.entry.kind != "baseline" for standing in self.standings)
 
     def gaps_to_next(self) -> list[Estimate | None]:
         pairs = itertools.pairwise(self.standings)
@@ -121,14 +165,8 @@ def rank(
     weights: ScoreWeights,
     measure: str = "score",
 ) -> Board:
-    def merit(standing: Standing) -> tuple[int, float]:
-        # Trip delay has no worst value to give a lost game, so losing one must not raise an entry.
-        lost = standing.count("timed_out") + standing.count("error") if measure == "trip_delay" else 0
-        mean = mean_of(standing.rows, measure)
-        return lost, -sign(measure) * mean.mean if mean else math.inf
-
     standings = [_standing(entry, index, games, outcomes[index], weights) for index, entry in enumerate(entries)]
-    return Board(sorted(standings, key=merit), measure, weights)
+    return Board(standings, measure, weights).ranked_by(measure)
 
 
 def _standing(

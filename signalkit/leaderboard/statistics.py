@@ -34,7 +34,7 @@ def estimate(values: Iterable[float]) -> Estimate:
 
 
 def paired_difference(first: Iterable[float], second: Iterable[float]) -> Estimate:
-    """`first` less `second`, game by game, so that luck with the traffic cancels."""
+    """`first` minus `second`, game by game, so that luck with the traffic cancels."""
     return estimate(one - other for one, other in zip(first, second, strict=True))
 
 

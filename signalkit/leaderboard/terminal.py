@@ -1,7 +1,6 @@
 """A board as tables that fit 80 columns. Names are the user's, so nothing here is read as markup."""
 
 import contextlib
-import itertools
 import re
 import sys
 import textwrap
@@ -12,6 +11,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 from rich.table import Table
 
+from signalkit.leaderboard.report.wording import load_words
 from signalkit.leaderboard.standings import FORMATS, Board, Standing, mean_of
 from signalkit.leaderboard.statistics import Estimate
 from signalkit.leaderboard.store import Listing
@@ -23,9 +23,9 @@ DETAILS = {
     "speed": "speed",
     "wait": "wait",
     "longest_wait": "longest\nwait",
-    "short_switches": "short\nswitch",
-    "backlog": "back-\nlog",
-    "timeouts": "time-\nouts",
+    "short_switches": "short\nswitches",
+    "backlog": "backlog",
+    "timeouts": "timed\nout",
 }
 SCENARIOS_ACROSS = 8
 
@@ -71,9 +71,10 @@ def show(board: Board) -> None:
     scenarios = list(leader.by_scenario())
     where = scenarios[0] if len(scenarios) == 1 else f"{len(scenarios)} scenarios"
     seeds = f"seeds {leader.rows[0]['seed']}-{leader.rows[-1]['seed']}"
-    say(f"Ranked by {TITLES[board.measure]}. Games each: {len(leader.rows)} ({where}, {seeds}).\n")
+    say(f"Ranked by {TITLES[board.measure]}. Games per entry: {len(leader.rows)} ({where}, {seeds}).\n")
     say(_ranking(board))
-    say("\n± is a 95% interval. 'lead' is over the next entry, game by game.")
+    say("\n± is a 95% confidence interval. 'lead' is the gap to the next entry in the same")
+    say("games. ~ marks a lead that is too small to tell the two entries apart.")
     for line in _remarks(board):
         say(line)
     say()
@@ -83,10 +84,19 @@ def show(board: Board) -> None:
         say(_by_scenario(board, scenarios[start : start + SCENARIOS_ACROSS]))
     for number, standing in enumerate(each for each in board.standings if each.votes):
         say("\n" * (not number) + f"Votes of {standing.entry.name}: {_vote_shares(standing.votes)}")
+    show_verdicts(board)
+
+
+def show_verdicts(board: Board) -> None:
+    words = load_words("en")
+    for number, verdict in enumerate(board.verdicts()):
+        say("\n" * (not number) + words.verdict(verdict))
+    if board.verdicts() and board.has_trained_models:
+        say(f"\n{textwrap.fill(words['only_these_models'], 80)}\n    signalkit experiment")
 
 
 def show_unranked(entries: Mapping[Listing, int], games: int) -> None:
-    say("\nNot ranked, since they have not played all of these games in this version of the arena:\n")
+    say("\nThese are not ranked. They have not played all the games in this arena version.\n")
     rows = [[entry.name, f"{kept} of {games}", figure(entry.noted_score, "g")] for entry, kept in entries.items()]
     say(table(["entry", "games", "noted platform score"], rows))
 
@@ -105,9 +115,6 @@ def _ranking(board: Board) -> Table:
 
 
 def _remarks(board: Board) -> Iterator[str]:
-    for (upper, lower), gap in zip(itertools.pairwise(board.standings), board.gaps_to_next(), strict=False):
-        if gap and not gap.clear_of_zero:
-            yield f"~ Too close to call: {upper.entry.name} and {lower.entry.name}."
     for standing in board.standings:
         name = standing.entry.name
         if standing.load_error:
@@ -115,7 +122,7 @@ def _remarks(board: Board) -> Iterator[str]:
         elif standing.without_weights:
             yield f"* {name} has no checkpoint, and played without weights."
         if failures := standing.count("error"):
-            yield f"! {name} failed in {failures} of {len(standing.rows)} games, which score 0."
+            yield f"! {name} failed in {failures} of {len(standing.rows)} games. A failed game scores 0."
         if standing.entry.noted_score is not None:
             yield f"{name} scored {standing.entry.noted_score:g} on the real platform, as you noted."
 

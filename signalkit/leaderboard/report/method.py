@@ -1,114 +1,112 @@
-"""How a run was made, read from its own recipe and code without running either."""
+"""How a model was made, in sentences. It is read from the model's own recipe and code, without running either."""
 
 import ast
-import io
-from collections.abc import Sequence
-from dataclasses import dataclass
+import contextlib
+from dataclasses import dataclass, field
 from typing import Any
 
 import yaml
 
-from signalkit.training.run import Run
-from signalkit.training.source import SLOT
+from signalkit.leaderboard.entries import Entry
+from signalkit.leaderboard.report.wording import Words
 from signalkit.training.trained import Trained
 
-COLOURS = ["#2563eb", "#0f766e", "#c2410c", "#9333ea", "#be185d", "#4d7c0f", "#475569", "#0891b2"]
-CHART_STYLE: Any = {
-    "svg.fonttype": "none",
-    "svg.hashsalt": "signalkit",  # the same curves give the same page
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.grid": True,
-    "grid.color": "#e2e8f0",
-    "lines.linewidth": 1.3,
-    "lines.markersize": 3,
-    "font.size": 9,
-}
+Recipe = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Part:
     name: str
+    meaning: str
     setting: str = ""
-    meaning: str = ""
 
-    @property
-    def is_code(self) -> bool:
-        return self.meaning.startswith("return ")
+
+@dataclass(frozen=True)
+class Topic:
+    title: str
+    text: str
+    parts: list[Part] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class Method:
     name: str
-    members: int
-    parameters: int
-    curves: dict[str, str]  # as SVG
-    topics: dict[str, list[Part]]
+    topics: list[Topic]
     recipe: str
 
 
-def method_of(name: str, trained: Trained, run: Run | None) -> Method:
-    recipe, weights = trained.model.recipe, trained.model.weights
-    features, terms = _meanings(trained, "feature/features.py"), _meanings(trained, "feature/rewards.py")
-    networks, learners = _meanings(trained, "model/model.py"), _meanings(trained, "algorithm/algorithm.py")
-    network, learner = recipe["network"], recipe["learner"]
-    layers = [
-        f"{key.removesuffix('.weight')} {'×'.join(map(str, array.shape[1:]))}"
-        for key, array in weights.items()
-        if key.endswith(".weight")
+class Glossary:
+    """The kit's own parts are described in both languages. A contestant's are described by their docstrings."""
+
+    def __init__(self, trained: Trained, words: Words) -> None:
+        self._words = words
+        self._docstrings: dict[tuple[str, str], str] = {}
+        for file, code in trained.source.items():
+            with contextlib.suppress(SyntaxError, ValueError):
+                for each in ast.parse(code).body if file.endswith(".py") else ():
+                    if isinstance(each, ast.FunctionDef | ast.ClassDef):
+                        self._note(each)
+
+    def _note(self, definition: ast.FunctionDef | ast.ClassDef) -> None:
+        """By decorator, such as @term, @feature("lane") or @network("mine")."""
+        summary = " ".join((ast.get_docstring(definition) or "").partition("\n\n")[0].split())
+        for decorator in definition.decorator_list:
+            call = decorator if isinstance(decorator, ast.Call) else None
+            named = call and call.args and isinstance(definition, ast.ClassDef) and getattr(call.args[0], "value", None)
+            self._docstrings[ast.unparse(call.func if call else decorator), named or definition.name] = summary
+
+    def __call__(self, kind: str, name: str) -> str:
+        return self._words.get(f"{kind}.{name}") or self._docstrings.get((kind, name)) or self._words["undescribed"]
+
+
+def method_of(name: str, entry: Entry, words: Words) -> Method:
+    trained = entry.trained
+    assert trained
+    recipe, describe = trained.model.recipe, Glossary(trained, words)
+    features = [Part(each, describe("feature", each)) for each in recipe["features"]]
+    topics = [
+        Topic(words["method.decisions"], _decisions(recipe, trained.model.members, words)),
+        Topic(words["method.training"], _training(entry, recipe, words)),
+        Topic(words["method.network"], _network(trained, describe, words)),
+        Topic(words["method.learner"], _learner(recipe, describe, words)),
+        Topic(words["method.features"], words["features_intro"], features),
+        _reward(recipe, describe, words),
     ]
-    topics = {
-        "features": [Part(each, meaning=features.get(_plain(each), "")) for each in recipe["features"]],
-        "reward": [
-            Part(term, f"× −{weight:g}", terms.get(_plain(term), ""))
-            for term, weight in recipe["reward"]["terms"].items()
-        ],
-        "network": [
-            Part(network["name"], "dueling" * network["dueling"], networks.get(_plain(network["name"]), "")),
-            Part("layers", meaning=", ".join(layers)),
-            Part("durations", f"{', '.join(map(str, recipe['durations']))} s"),
-            Part(learner["name"], meaning=learners.get(_plain(learner["name"]), "")),
-            Part("learner", meaning=", ".join(f"{key} {value}" for key, value in learner.items() if key != "name")),
-        ],
-    }
-    rows = run.curves() if run else []
-    curves = {key: _chart(rows, key) for key in ("validation", "loss") if any(row.get(key) for row in rows)}
-    parameters = sum(array[0].size for array in weights.values())
-    settings = yaml.safe_dump(recipe, sort_keys=False, default_flow_style=None, allow_unicode=True)
-    return Method(name, trained.model.members, parameters, curves, topics, settings)
+    return Method(name, topics, yaml.safe_dump(recipe, sort_keys=False, default_flow_style=None, allow_unicode=True))
 
 
-def _plain(name: str) -> str:
-    """So that `phase-shared` finds PhaseShared."""
-    return "".join(filter(str.isalnum, name)).lower()
+def _decisions(recipe: Recipe, members: int, words: Words) -> str:
+    durations = words["comma"].join(map(str, recipe["durations"]))
+    return words.sentences(
+        words("choice", durations=durations),
+        words("vote", members=members) if members > 1 else "",
+        words("red_cap", seconds=f"{recipe['longest_red']:g}") if recipe.get("longest_red") else "",
+    )
 
 
-def _meanings(trained: Trained, file: str) -> dict[str, str]:
-    """Each function's or class's docstring, or failing that what it returns."""
-    try:
-        definitions = ast.parse(trained.source.get(f"{SLOT}/{file}", b"")).body
-    except SyntaxError:
-        return {}
-    return {
-        _plain(each.name): ast.get_docstring(each) or (ast.unparse(last) if isinstance(last, ast.Return) else "")
-        for each in definitions
-        if isinstance(each, ast.FunctionDef | ast.ClassDef) and (last := each.body[-1])
-    }
+def _training(entry: Entry, recipe: Recipe, words: Words) -> str:
+    if entry.run and (start := entry.run.plan.started_from):
+        return words("started_from", name=start)
+    teacher = recipe.get("teacher", {}).get("name")
+    return words("imitated", teacher=teacher) if teacher else words["from_scratch"]
 
 
-def _chart(rows: Sequence[dict[str, Any]], key: str) -> str:
-    """One line for each member. Its words are left to the page, which has them in both languages."""
-    import matplotlib
-    from matplotlib.figure import Figure
+def _network(trained: Trained, describe: Glossary, words: Words) -> str:
+    settings = trained.model.recipe["network"]
+    parameters = sum(array[0].size for array in trained.model.weights.values())
+    return words.sentences(
+        words("network_is", name=settings["name"], parameters=f"{parameters:,}"),
+        describe("network", settings["name"]),
+        words["dueling"] if settings["dueling"] and trained.model.recipe["learner"]["name"] == "dqn" else "",
+    )
 
-    with matplotlib.rc_context(CHART_STYLE):
-        axes = (figure := Figure(figsize=(5.4, 2.2), layout="constrained")).subplots()
-        for member in sorted({row["member"] for row in rows}):
-            points = [(row["games"], row[key]) for row in rows if row["member"] == member and row[key]]
-            style = "o-" if key == "validation" else "-"
-            axes.plot(*zip(*points, strict=True), style, color=COLOURS[member % len(COLOURS)], label=f"#{member + 1}")
-        axes.legend(frameon=False, ncols=5)
-        figure.savefig(
-            svg := io.StringIO(), format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
-        )
-    return svg.getvalue()[svg.getvalue().index("<svg") :]
+
+def _learner(recipe: Recipe, describe: Glossary, words: Words) -> str:
+    settings = recipe["learner"]
+    return words.sentences(words("learner_is", name=settings["name"]), describe("learner", settings["name"]))
+
+
+def _reward(recipe: Recipe, describe: Glossary, words: Words) -> Topic:
+    terms = recipe["reward"]["terms"]
+    parts = [Part(name, describe("term", name), f"× {weight}") for name, weight in terms.items() if weight]
+    return Topic(words["method.reward"], words["reward_intro"], parts)

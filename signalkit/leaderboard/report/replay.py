@@ -1,22 +1,35 @@
 """One game, played again by the entries that the report shows side by side."""
 
-from collections.abc import Sequence
+import dataclasses
+import os
+import re
+import shlex
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor, Future
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
-from signalkit.arena.metrics import Result
+from signalkit.arena.metrics import ScoreWeights
+from signalkit.arena.site import GREEN
 from signalkit.leaderboard.entries import Entry
 from signalkit.leaderboard.games import Fixture, Manner, submit_game
-from signalkit.leaderboard.standings import Board, sign
-from signalkit.leaderboard.watching import Reel, record
+from signalkit.leaderboard.probe import Explanation
+from signalkit.leaderboard.report.costs import CostlyMoment, costly_moments, points_lost
+from signalkit.leaderboard.report.naming import names_of
+from signalkit.leaderboard.report.recording import Reel, record
+from signalkit.leaderboard.report.wording import Words
+from signalkit.leaderboard.standings import SCORES, Board, sign
 from signalkit.workers import CallFailed
+
+MOST_FEATURES = 4
 
 
 @dataclass(frozen=True)
 class Side:
     name: str
-    reel: Reel | None = None  # none if the entry never made a move, or hung
-    result: Result | None = None
+    command: str  # `signalkit explain` for this game, without the step
+    reel: Reel | None  # none if the entry never made a move, or hung
 
 
 @dataclass(frozen=True)
@@ -24,6 +37,35 @@ class Replay:
     game: Fixture
     chosen: bool  # by the user
     sides: list[Side]
+
+    @property
+    def steps(self) -> int:
+        """The two games can differ in length."""
+        return max(len(reel.measured["queue"]) for reel in self.reels)
+
+    @property
+    def time_ticks(self) -> range:
+        """Round times in seconds, for an axis."""
+        seconds = int(self.steps * self.reels[0].step_seconds)
+        apart = next((each for each in (10, 30, 60, 120, 300, 600, 1800, 3600) if seconds < 7 * each), 18_000)
+        return range(0, seconds - apart // 4, apart)
+
+    @property
+    def reels(self) -> list[Reel]:
+        return [side.reel for side in self.sides if side.reel]
+
+    def costs(self, reel: Reel, weights: ScoreWeights) -> dict[str, list[CostlyMoment]]:
+        """For each score, where `reel` lost most to the other side."""
+        return {
+            score: costly_moments(points_lost(reel.measured, rival.measured, score, weights), reel.step_seconds)
+            for rival in self.reels
+            if rival is not reel
+            for score in SCORES
+        }
+
+    def to_json(self, words: Words) -> list[dict[str, Any]]:
+        """What replay.js plays."""
+        return [_reel_json(side.reel, side.command, words) for side in self.sides if side.reel]
 
 
 def record_replay(
@@ -33,14 +75,21 @@ def record_replay(
     chosen: Fixture | None,
     executor: Executor,
     manner: Manner,
+    options: Mapping[str, str | None],
+    files: Mapping[str, str],
 ) -> Replay:
-    """The first two on the board, in the `chosen` game or the leader's worst."""
-    game = chosen or _worst_game(board, games)
-    recordings = {
-        standing.entry.name: submit_game(executor, record, entries[standing.index], game, manner)
-        for standing in board.standings[:2]
-    }
-    return Replay(game, bool(chosen), [_side(name, recording) for name, recording in recordings.items()])
+    """The first two on the board, in the `chosen` game or the leader's worst.
+
+    For the `explain` command, `options` are those that were typed, and `files` is what was typed for each scenario.
+    """
+    scenario, seed = game = chosen or _worst_game(board, games)
+    given = {**options, "--scenario": files.get(scenario.name, scenario.name), "--seed": str(seed)}
+    arguments = [each for key, value in given.items() if value for each in (key, value)]
+    arguments += ["--every-step"] * manner.every_step
+    playing = {standing.entry.name: entries[standing.index] for standing in board.standings[:2]}
+    recordings = {name: submit_game(executor, record, entry, game, manner) for name, entry in playing.items()}
+    sides = [Side(name, _command(entry, arguments), _reel(recordings[name])) for name, entry in playing.items()]
+    return Replay(game, bool(chosen), sides)
 
 
 def _worst_game(board: Board, games: Sequence[Fixture]) -> Fixture:
@@ -49,8 +98,42 @@ def _worst_game(board: Board, games: Sequence[Fixture]) -> Fixture:
     return games[values.index(worst)]
 
 
-def _side(name: str, recording: Future[tuple[Reel, Result | None]]) -> Side:
+def _command(entry: Entry, arguments: Sequence[str]) -> str:
+    """For this system's shell. cmd.exe knows only double quotes."""
+    parts = ["signalkit", "explain", entry.source.removeprefix(f"{Path.cwd()}{os.sep}"), *arguments]
+    if os.name == "nt":
+        return " ".join(part if re.fullmatch(r"[\w.\\/:-]+", part) else f'"{part}"' for part in parts)
+    return shlex.join(parts)
+
+
+def _reel(recording: Future[Reel]) -> Reel | None:
     try:
-        return Side(name, *recording.result())
+        return recording.result()
     except CallFailed:
-        return Side(name)
+        return None
+
+
+def _reel_json(reel: Reel, command: str, words: Words) -> dict[str, Any]:
+    site, names = reel.site, names_of(reel.site, reel.arms, words)
+    sumo_names = {lane.id: lane.name for lane in site.lanes.values()}
+    return reel.scenery | {
+        **{key: getattr(reel, key) for key in ("step_seconds", "frames", "counts", "vehicles")},
+        "command": command,
+        "greens": [[light in GREEN for light in state] for state in site.greens],
+        "entries": [
+            {"id": lane, "name": sumo_names[lane], "arm": names.arms[lane], "phase": reel.main_phase(lane)}
+            for lane in site.junction.lanes
+        ],
+        "incidents": [dataclasses.asdict(each) for each in reel.incidents],
+        "decisions": [_decision_json(each, names.phases, words) for each in reel.decisions],
+    }
+
+
+def _decision_json(decision: Explanation, phases: list[str], words: Words) -> dict[str, Any]:
+    return {
+        **{key: getattr(decision, key) for key in ("step", "previous_phase", "phase", "votes")},
+        "action": words.action(decision, phases),
+        "reason": words.reason(decision),
+        "q_values": None if decision.q_values is None else decision.q_values.round(3).tolist(),
+        "importance": [(name, round(effect, 3)) for name, effect in decision.importance.items()][:MOST_FEATURES],
+    }
