@@ -1,55 +1,79 @@
-"""The contest's Agent: its members each name a phase and a duration, and vote.
+"""The contest's Agent: each of its members names a phase and a duration, and then they vote.
 
-The platform reroutes the hooks of this class, so no hook calls another of predict, exploit, learn, reset,
-save_model or load_model.
+The platform reroutes the hooks of this class, so no hook may call predict, exploit, learn, reset, save_model or
+load_model.
 """
 
 import base64
+import contextlib
 import io
 import logging
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
 
+from agent.algorithm.algorithm import build_learner, learner_class
+from agent.fallback import Fallback
 from agent.model import weights as packed
-from agent.model.model import Weights, build_network
-from agent.vote import Vote, decide
+from agent.model.q_network import Arrays, QNetwork, to_action
+from agent.vote import Decision, Vote, decide
 from feature import kaiwu
-from feature.definition import OBSERVATION_SHAPE, ActData, ObsData, SampleData2NumpyData
-from feature.encoding import encode
+from feature.definition import ENCODER, ActData, ObsData, SampleData2NumpyData
 from feature.memory import Memory
 from feature.rewards import Step
 from feature.road import Record, Road
-from feature.settings import DURATIONS, PHASES, RECIPE
+from feature.settings import RECIPE
 
 NO_ACTION = (None, None, None)
-RELIEF_SECONDS = 5  # long enough for the slowest start
+RELIEF_SECONDS = 5  # the green for a lane that has waited too long: enough for the slowest start
 
 
 @kaiwu.attached
 class Agent(kaiwu.BaseAgent):
     def __init__(self, agent_type: str = "player", device: Any = None, logger: Any = None, monitor: Any = None) -> None:
-        self.logger = logger or logging.getLogger(__name__)
-        self.network = build_network()
-        self.rng = np.random.default_rng(0)
-        self.weights = self.network.initial_weights(self.rng)
-        if packed.WEIGHTS:
-            self.weights = self._unpacked(base64.b64decode(packed.WEIGHTS))
-        self.exploration = RECIPE["exploration"]["end"] if RECIPE["platform"]["fine_tune"] else 0.0
-        self.last_votes: list[Vote] = []
-        self._learners: list[Any] = []
-        self._forget_game()
-        self.logger.info(f"signalkit package {packed.ID} is loaded")
+        logger = logger or logging.getLogger(__name__)
         super().__init__(agent_type, device, logger, monitor)
+        self.logger = logger
+        self.members = [QNetwork(ENCODER.shape)]  # they stay on the CPU, which is faster for networks this small
+        if packed.WEIGHTS:
+            self.weights = _read_arrays(base64.b64decode(packed.WEIGHTS))
+            self.logger.info(f"signalkit package {packed.ID} is loaded")
+        self.rng = np.random.default_rng()
+        self.exploration = RECIPE["exploration"]["end"] if RECIPE["platform"]["fine_tune"] else 0.0
+        self.last_decision: Decision | None = None
+        self._learners: list[Any] = []
+        self._has_reported = False
+        self._forget_game()
 
     def reset(self, env_obs: Record | None = None) -> None:
         self._forget_game()
 
     def _forget_game(self) -> None:
         self.memory: Memory | None = None
-        self.last_step: Step | None = None  # this and `costs` are kept by reward_shaping
+        self.fallback = Fallback()
+        self.last_step: Step | None = None  # reward_shaping uses these three
         self.costs: list[list[float]] = []
+        self.term_weights = np.zeros(0)
+
+    # Acting
+
+    @kaiwu.exploit_wrapper
+    def exploit(self, observation: Record) -> list[Any]:
+        try:
+            if not observation["obs"]["legal_action"][0]:
+                return list(NO_ACTION)
+            obs_data = self.observation_process(observation["obs"], observation.get("extra_info"))
+            return self.action_process(self._vote(obs_data))
+        except Exception:
+            self.report_surprise()
+            return self.fall_back(observation.get("obs"))
+
+    @kaiwu.predict_wrapper
+    def predict(self, list_obs_data: list[Any]) -> list[Any]:
+        choose = self._explore if self.exploration else self._vote
+        return [choose(obs_data) for obs_data in list_obs_data]
 
     def observation_process(self, raw_obs: Record, extra_info: Record | None = None) -> Any:
         frame = raw_obs["frame_state"]
@@ -57,80 +81,112 @@ class Agent(kaiwu.BaseAgent):
             self.memory = Memory(frame)
         road = Road(frame)
         self.memory.see(road)
-        feature = encode(road, self.memory).ravel()
+        feature = ENCODER.encode(road, self.memory).ravel()
         return ObsData(feature=feature, frame_no=frame["frame_no"], overdue=self.memory.overdue())
 
     def action_process(self, act_data: Any) -> list[int]:
         phase, duration = int(act_data.phase_index), int(act_data.duration)
-        return [0, phase, self.memory.act(phase, duration) if self.memory else duration]
+        seconds = self.memory.act(phase, duration) if self.memory else duration
+        self.fallback.note(phase, seconds)
+        return [0, phase, seconds]
 
-    @kaiwu.predict_wrapper
-    def predict(self, list_obs_data: list[Any]) -> list[Any]:
-        return [self._choose(obs_data, explore=self.exploration > 0) for obs_data in list_obs_data]
+    @torch.inference_mode()
+    def _vote(self, obs_data: Any) -> Any:
+        obs = as_batch(obs_data)
+        # The action with the highest advantage also has the highest Q-value.
+        votes = [to_action([int(head.argmax()) for head in member(obs).advantages]) for member in self.members]
+        (phase, duration), reason = decide(votes, seed=int(obs_data.frame_no))
+        if obs_data.overdue is not None:
+            phase, duration, reason = int(obs_data.overdue), RELIEF_SECONDS, "red cap"
+        self.last_decision = Decision(phase, duration, reason, votes, obs_data)
+        return ActData(junction_id=0, phase_index=phase, duration=duration, explored=reason == "red cap", log_prob=0.0)
 
-    @kaiwu.exploit_wrapper
-    def exploit(self, observation: Record) -> list[Any]:
-        if not observation["obs"]["legal_action"][0]:
-            return list(NO_ACTION)
-        obs_data = self.observation_process(observation["obs"], observation.get("extra_info"))
-        return self.action_process(self._choose(obs_data, explore=False))
+    @torch.inference_mode()
+    def _explore(self, obs_data: Any) -> Any:
+        """In training the first member plays alone, and its learner says how to explore."""
+        if obs_data.overdue is not None:
+            return self._vote(obs_data)
+        output = self.members[0](as_batch(obs_data))
+        choices, log_prob, explored = learner_class().explore(output, self.exploration, self.rng)
+        phase, duration = to_action(choices)
+        return ActData(junction_id=0, phase_index=phase, duration=duration, explored=explored, log_prob=log_prob)
 
-    def _choose(self, obs_data: Any, explore: bool) -> Any:
-        if obs_data.overdue is not None:  # no lane is starved, whatever the members think
-            self.last_votes = []
-            return ActData(junction_id=0, phase_index=int(obs_data.overdue), duration=RELIEF_SECONDS, explored=True)
-        obs = np.asarray(obs_data.feature, dtype=np.float32).reshape(1, *OBSERVATION_SHAPE)
-        _, heads = self.network.forward(self.weights, obs)  # the best advantage is the best Q-value
-        if explore and RECIPE["learner"]["name"] == "a2c":
-            heads = [logits + self.rng.gumbel(size=logits.shape) for logits in heads]  # a draw from the policy
-        elif explore and self.rng.random() < self.exploration:
-            phase, duration = int(self.rng.integers(PHASES)), int(self.rng.choice(DURATIONS))
-            return ActData(junction_id=0, phase_index=phase, duration=duration, explored=True)
-        by_member = zip(*(scores.argmax(1).tolist() for scores in heads), strict=True)
-        self.last_votes = [self.network.action(list(choices)) for choices in by_member]
-        phase, duration = decide(self.last_votes, seed=int(obs_data.frame_no))
-        return ActData(junction_id=0, phase_index=phase, duration=duration, explored=False)
+    @property
+    def last_votes(self) -> list[Vote]:
+        """The votes that settled the last decision."""
+        return self.last_decision.votes if self.last_decision and self.last_decision.reason != "red cap" else []
+
+    # When something unexpected happens
+
+    def report_surprise(self) -> None:
+        """Call this inside `except`. On the platform it logs one traceback. signalkit stops here, to show the bug."""
+        if not self._has_reported:
+            self.logger.exception("signalkit-fallback: a plain rule now plays every decision that fails like this one")
+            self._has_reported = True
+
+    def fall_back(self, raw_obs: Any) -> list[int]:
+        self.last_decision = None
+        phase, seconds = self.fallback.decide(raw_obs)
+        self.fallback.note(phase, seconds)
+        with contextlib.suppress(Exception):
+            if self.memory:
+                self.memory.act(phase, seconds)
+        return [0, phase, seconds]
+
+    # Learning and checkpoints on the platform
 
     @kaiwu.learn_wrapper
     def learn(self, list_sample_data: list[Any]) -> None:
         """The platform takes too few steps to improve a trained model, so by default this changes nothing."""
-        if not RECIPE["platform"]["fine_tune"]:
+        samples = [sample for sample in list_sample_data if sample.steps] if RECIPE["platform"]["fine_tune"] else []
+        if len(samples) < 2:  # a sample of 0 steps is only there to make the platform's learner take a step
             return
-        from agent.algorithm.algorithm import build_learner  # torch takes seconds to import, and acting needs none
-
-        if not self._learners:
-            members = zip(*self.weights.values(), strict=True)
-            each = [{name: array[None] for name, array in zip(self.weights, one, strict=True)} for one in members]
-            self._learners = [build_learner(self.network, weights) for weights in each]
-        rows = np.stack([SampleData2NumpyData(sample) for sample in list_sample_data])
+        self._learners = self._learners or [build_learner(member) for member in self.members]
+        rows = np.stack([SampleData2NumpyData(sample) for sample in samples])
         for learner in self._learners:
             learner.learn(rows)
-        learned = [learner.weights(learner.average) for learner in self._learners]
-        self.weights = {name: np.concatenate([one[name] for one in learned]) for name in self.weights}
+        self.members = [learner.average for learner in self._learners]
+
+    @property
+    def weights(self) -> Arrays:
+        """All the members' weights. The first axis of each array is the member."""
+        members = [member.arrays() for member in self.members]
+        return {name: np.stack([member[name] for member in members]) for name in members[0]}
+
+    @weights.setter
+    def weights(self, weights: Arrays) -> None:
+        if not all(np.isfinite(array).all() for array in weights.values()):
+            raise ValueError("some of the weights are NaN or infinite")
+        members = [dict(zip(weights, arrays, strict=True)) for arrays in zip(*weights.values(), strict=True)]
+        self.members, self._learners = [QNetwork(ENCODER.shape, arrays) for arrays in members], []
 
     @kaiwu.save_model_wrapper
     def save_model(self, path: str | None = None, id: str = "1") -> None:
         with Path(f"{path}/model.ckpt-{id}.pkl").open("wb") as file:  # the platform's name; it holds no pickle
-            np.savez(file, **self.weights)
+            np.savez(file, **self.weights)  # type: ignore[arg-type]
         self.logger.info(f"signalkit package {packed.ID} saved {file.name}")
 
     @kaiwu.load_model_wrapper
     def load_model(self, path: str | None = None, id: str = "1") -> None:
         file = Path(f"{path}/model.ckpt-{id}.pkl")
-        if not file.exists():  # as at the start of every training task
+        if not file.exists():
             self.logger.info(f"no {file} yet; signalkit package {packed.ID} keeps its weights")
             return
         try:
-            self.weights, self._learners = self._unpacked(file.read_bytes()), []
+            self.weights = _read_arrays(file.read_bytes())
         except Exception as error:
             self.logger.error(f"cannot load {file} ({error!r}); signalkit package {packed.ID} keeps its weights")
         else:
             self.logger.info(f"signalkit package {packed.ID} loaded {file}")
 
-    def _unpacked(self, content: bytes) -> Weights:
-        with np.load(io.BytesIO(content)) as arrays:
-            weights = {name: arrays[name].astype(np.float32) for name in self.weights}
-        for name, array in weights.items():
-            if array.shape[1:] != self.weights[name].shape[1:] or not np.isfinite(array).all():
-                raise ValueError(f"the weights of layer {name} do not fit this network")
-        return weights
+
+def as_batch(obs_data: Any) -> torch.Tensor:
+    return torch.as_tensor(obs_data.feature, dtype=torch.float32, device="cpu").reshape(1, *ENCODER.shape)
+
+
+def _read_arrays(content: bytes) -> Arrays:
+    with np.load(io.BytesIO(content)) as stored:
+        weights = {name: stored[name] for name in stored.files if name != "header"}
+    if not weights:
+        raise ValueError("it holds no weights")
+    return weights

@@ -6,43 +6,53 @@ from typing import Any
 
 import numpy as np
 
-from feature.encoding import observation_shape
+from agent.model.q_network import READS
+from feature.encoding import Encoder, locate
 from feature.kaiwu import attached, create_cls
 from feature.rewards import Step
 from feature.road import Record
-from feature.settings import DURATIONS, RECIPE
-from feature.weighting import CHOSEN, WEIGHTS
+from feature.settings import DURATIONS, PHASES, RECIPE
+from feature.weighting import CHOSEN, HEAD_WEIGHTS
 
-OBSERVATION_SHAPE = observation_shape()
+ENCODER = Encoder(RECIPE["features"], READS)
 DISCOUNT = RECIPE["learner"]["discount"]  # for each step, not each decision
 WIDTHS = {
-    "obs": math.prod(OBSERVATION_SHAPE),
-    "_obs": math.prod(OBSERVATION_SHAPE),
+    "obs": math.prod(ENCODER.shape),
+    "_obs": math.prod(ENCODER.shape),
     "act": 2,  # the phase, and the duration's place in the recipe's list
-    "advice": 2,  # the same for what a teacher would have done; -1 without one
+    "advice": PHASES * len(DURATIONS),  # the teacher's probability for each action; all 0 without a teacher
     "costs": len(CHOSEN),  # each term's discounted sum from obs to _obs
-    "steps": 1,
+    "weights": len(HEAD_WEIGHTS) * len(CHOSEN),  # what each term counts for the phase, and for the duration
+    "steps": 1,  # from obs to _obs
     "done": 1,
+    "log_prob": 1,  # these three are for on-policy learners: the action's log-probability when it was taken,
+    "advantage": 1,  # how much better than expected it turned out,
+    "value_target": 1,  # and the return that followed
 }
 COLUMNS = {name: slice(*ends) for name, ends in zip(WIDTHS, pairwise([0, *accumulate(WIDTHS.values())]), strict=True)}
+SAMPLE_WIDTH = sum(WIDTHS.values())
 
 ObsData = create_cls("ObsData", feature=None, frame_no=None, overdue=None)
-ActData = create_cls("ActData", junction_id=None, phase_index=None, duration=None, explored=None)
+ActData = create_cls("ActData", junction_id=None, phase_index=None, duration=None, explored=None, log_prob=None)
 SampleData = create_cls("SampleData", **WIDTHS)
 
 
 def reward_shaping(_obs: Record, act: list[Any], agent: Any) -> tuple[float, float]:
     """One step's (phase reward, duration reward). Its terms are kept in `agent.costs` for the samples."""
     agent.last_step = Step(_obs, agent.memory, agent.last_step)
-    costs = [function(agent.last_step) for function in CHOSEN.values()]
+    costs = []
+    for term in CHOSEN.values():
+        costs.append(term(agent.last_step))
+        if not math.isfinite(costs[-1]):
+            raise ValueError(f"the reward term {locate(term)} returned {costs[-1]}")
     agent.costs.append(costs)
-    phase_reward, duration_reward = (WEIGHTS @ costs).tolist()
-    return -phase_reward, -duration_reward
+    phase_cost, duration_cost = agent.term_weights.dot(costs).tolist()
+    return -phase_cost, -duration_cost
 
 
 @attached
 def sample_process(list_game_data: list[Any]) -> list[Any]:
-    """A game's samples, from its decisions: Frames of obs, act, advice, explored, costs (by step) and gridlock.
+    """A game's samples, from the Frames that agent/workflow/episode.py made of its decisions.
 
     A sample spans up to `learner.multi_step` decisions, and stops before a random one. The step limit is not
     a terminal state, so the last decision gives no sample, unless gridlock ended the game.
@@ -50,7 +60,7 @@ def sample_process(list_game_data: list[Any]) -> list[Any]:
     frames, last = list_game_data, len(list_game_data) - 1
     samples = []
     for start in range(last + frames[last].gridlock):
-        end, furthest = start + 1, min(start + RECIPE["learner"]["multi_step"], last)
+        first, end, furthest = frames[start], start + 1, min(start + RECIPE["learner"]["multi_step"], last)
         while end < furthest and not frames[end].explored:
             end += 1
         costs = np.array([row for frame in frames[start:end] for row in frame.costs])
@@ -59,26 +69,29 @@ def sample_process(list_game_data: list[Any]) -> list[Any]:
             total += costs[-1] * DISCOUNT ** len(costs) / (1 - DISCOUNT)  # the jam is charged for as if it went on
         samples.append(
             SampleData(
-                obs=frames[start].obs,
+                obs=first.obs,
                 _obs=frames[min(end, last)].obs,
-                act=_indices(frames[start].act),
-                advice=_indices(frames[start].advice) if frames[start].advice else [-1, -1],
+                act=[first.phase, min(range(len(DURATIONS)), key=lambda i: abs(DURATIONS[i] - first.duration))],
+                advice=first.advice,
                 costs=total,
+                weights=first.weights.ravel(),
                 steps=len(costs),
                 done=int(done),
+                log_prob=first.log_prob,
+                advantage=0.0,
+                value_target=0.0,
             )
         )
     return samples
 
 
-def _indices(act: list[int]) -> list[int]:
-    _, phase, duration = act
-    return [phase, min(range(len(DURATIONS)), key=lambda index: abs(DURATIONS[index] - duration))]
-
-
 @attached
 def SampleData2NumpyData(g_data: Any) -> np.ndarray:
-    return np.concatenate([np.asarray(getattr(g_data, name), dtype=np.float32) for name in WIDTHS], axis=None)
+    row = np.empty(SAMPLE_WIDTH, dtype=np.float32)
+    for name, columns in COLUMNS.items():
+        value = getattr(g_data, name)
+        row[columns] = value.detach().cpu().numpy() if hasattr(value, "cpu") else value  # a tensor may be on a GPU
+    return row
 
 
 @attached

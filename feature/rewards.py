@@ -1,4 +1,4 @@
-"""What each step costs. To add a term, write one function here and give it a weight in the recipe's `reward.terms`."""
+"""What each step costs. To add a term, write one function here and give it a weight in `reward.terms`."""
 
 from collections import Counter
 from collections.abc import Callable

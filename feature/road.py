@@ -1,5 +1,6 @@
 """A frame's vehicles as arrays."""
 
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,8 +11,8 @@ Record = dict[str, Any]
 STANDING = 0.1  # m/s
 LAWFUL, CRASHED, BREAKS_RULES = 0, 1, 2
 CELL_ENDS = np.array(RECIPE["cells"], dtype=float)  # m from the stop line
-ONE_CELL = np.eye(len(CELL_ENDS) + 1)[:, :-1]  # the last row is for whatever is beyond the grid
-ONE_LANE = np.eye(LANES)
+ONE_HOT_CELL = np.eye(len(CELL_ENDS) + 1)[:, :-1]  # the last row is for whatever is beyond the grid
+ONE_HOT_LANE = np.eye(LANES)
 
 
 class Vehicle(NamedTuple):
@@ -34,8 +35,8 @@ class Road:
 
     def __init__(self, frame: Record) -> None:
         self.frame = frame
-        rows = [
-            (
+        self.vehicles = [
+            Vehicle(
                 LANE_INDEX[v["lane"]],
                 v["position_in_lane"]["y"],
                 v["v_id"],
@@ -47,20 +48,25 @@ class Road:
             )
             for v in approaching(frame)
         ]
-        rows.sort()
-        columns = np.array(rows, dtype=float).reshape(-1, 8).T.copy()
+        self.vehicles.sort()
+        self.count = len(self.vehicles)
+        self.ids = {vehicle.id for vehicle in self.vehicles}
+        numbers = np.fromiter(chain.from_iterable(self.vehicles), dtype=float)
+        columns = numbers.reshape(self.count, len(Vehicle._fields)).T.copy()
         lane, distance, self.id, self.speed, self.acceleration, self.wait, self.delay, self.status = columns
-        self.count = len(rows)
         self.lane = lane.astype(np.intp)
         self.distance = np.maximum(distance, 0)  # m to the stop line
         self.standing = self.speed <= STANDING
         self.moving = ~self.standing
-        self.cells = ONE_CELL.take(CELL_ENDS.searchsorted(self.distance, "right"), axis=0)  # [vehicle, cell]
+        self.queue = int(np.count_nonzero(self.standing))
+        self.mean_wait = sum(self.wait.tolist()) / max(self.count, 1)
+        self.mean_delay = sum(self.delay.tolist()) / max(self.count, 1)
+        self.cells = ONE_HOT_CELL.take(CELL_ENDS.searchsorted(self.distance, "right"), axis=0)  # [vehicle, cell]
         self._first = self.lane.searchsorted(self.lane)
         self.place = np.arange(self.count) - self._first  # 0 for a lane's first vehicle
         # Each lane's first, by its index in the arrays. They are so few that a loop beats numpy.
-        self.leaders = {index: Vehicle._make(rows[index]) for index in dict.fromkeys(self._first.tolist())}
-        self._on_lane = ONE_LANE.take(self.lane, axis=1)
+        self.leaders = {index: self.vehicles[index] for index in dict.fromkeys(self._first.tolist())}
+        self._on_lane = ONE_HOT_LANE.take(self.lane, axis=1)
         self._apart = lane * 1e6  # lifts each lane above those before it, so one running maximum serves all
 
     def by_lane(self, values: np.ndarray) -> np.ndarray:

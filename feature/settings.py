@@ -1,4 +1,4 @@
-"""The recipe and the junction, which signalkit writes into the package's conf/recipe.json."""
+"""The recipe and the junction. In a run or a zip, signalkit has written them into conf/recipe.json."""
 
 import json
 from pathlib import Path
@@ -8,17 +8,22 @@ import numpy as np
 
 T = TypeVar("T")
 
-_SETTINGS = json.loads((Path(__file__).parent.parent / "conf" / "recipe.json").read_text(encoding="utf-8"))
-RECIPE: dict[str, Any] = _SETTINGS["recipe"]
+if __package__ == "feature":  # imported from your own folder: in a script, a notebook or pytest
+    from feature.checkout import SETTINGS
+else:
+    SETTINGS = json.loads((Path(__file__).parent.parent / "conf" / "recipe.json").read_text(encoding="utf-8"))
+
+RECIPE: dict[str, Any] = SETTINGS["recipe"]
 DURATIONS: list[int] = RECIPE["durations"]
-LANE_INDEX: dict[int, int] = {lane: index for index, lane in enumerate(_SETTINGS["junction"]["lanes"])}
-EXITS: list[list[int]] = _SETTINGS["junction"]["exits"]
-SERVICE = np.array(_SETTINGS["junction"]["service"])  # [phase, lane]: 1 where the phase lets the lane go
+LANE_INDEX: dict[int, int] = {lane: index for index, lane in enumerate(SETTINGS["junction"]["lanes"])}
+EXITS: list[list[int]] = SETTINGS["junction"]["exits"]
+SERVICE = np.array(SETTINGS["junction"]["service"])  # [phase, lane]: 1 where the phase lets the lane go
+RED = SERVICE == 0
 PHASES, LANES = SERVICE.shape
 
 
 class RecipeError(ValueError):
-    pass
+    """The recipe asks for something that this code cannot do."""
 
 
 def pick(table: dict[str, T], name: str, key: str) -> T:

@@ -13,9 +13,9 @@ from signalkit.arena.game import junction_of
 from signalkit.arena.metrics import load_score_weights
 from signalkit.arena.scenario import load_scenario, load_suite
 from signalkit.errors import UserError, import_extra, suggest
-from signalkit.training import episode
+from signalkit.training import gym_jobs
 from signalkit.training.recipe import load_recipe
-from signalkit.training.source import build_package, copy_source, own_paths
+from signalkit.training.source import build_package, check_trainable, copy_source, own_paths
 from signalkit.workers import CallFailed, Worker
 
 if TYPE_CHECKING:
@@ -50,9 +50,11 @@ class TrafficSignalEnv(gymnasium.Env[np.ndarray, Any]):
         self.actions = list(itertools.product(range(len(junction.phases)), settings.durations))  # (phase, seconds)
         self._weights = load_score_weights()
         self._playing = False
-        self._worker = Worker(build_package(copy_source(), settings.model_dump(mode="json"), junction))
+        source, weights = copy_source(), self._weights.model_dump()
+        check_trainable(source)
+        self._worker = Worker(build_package(source, settings.model_dump(mode="json"), junction, score_weights=weights))
         self._close = weakref.finalize(self, self._worker.close)
-        size = self._call(episode.observation_size)
+        size = self._call(gym_jobs.observation_size)
         self.observation_space = gymnasium.spaces.Box(-FEATURE_BOUND, FEATURE_BOUND, (size,), np.float32)
         self.action_space = gymnasium.spaces.Discrete(len(self.actions))
 
@@ -70,7 +72,7 @@ class TrafficSignalEnv(gymnasium.Env[np.ndarray, Any]):
             raise UserError(f"options: unknown key '{min(unknown)}'; {suggest(min(unknown), drawn)}")
         if (name := chosen["scenario"]) not in self.scenarios:
             raise UserError(f"options: no scenario '{name}'; {suggest(name, self.scenarios)}")
-        observation = self._call(episode.begin, self.scenarios[name], chosen["game"])
+        observation = self._call(gym_jobs.begin, self.scenarios[name], chosen["game"])
         self._playing = True
         return observation, chosen
 
@@ -80,7 +82,7 @@ class TrafficSignalEnv(gymnasium.Env[np.ndarray, Any]):
             raise gymnasium.error.ResetNeeded("no game is running: call reset first")
         if action not in self.action_space:
             raise gymnasium.error.InvalidAction(f"an action is a whole number below {len(self.actions)}: {action!r}")
-        observation, reward, result = self._call(episode.decide, *self.actions[action], self._weights)
+        observation, reward, result = self._call(gym_jobs.decide, *self.actions[action], self._weights)
         if result is None:
             return observation, reward, False, False, {}
         self._playing = False

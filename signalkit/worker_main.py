@@ -6,6 +6,7 @@ import pickle
 import queue
 import shutil
 import signal
+import sys
 import tempfile
 import threading
 import traceback
@@ -13,7 +14,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from signalkit.errors import UserError
-from signalkit.workers import CallFailed
+from signalkit.workers import CallFailed, answer
 
 
 def _listen(requests: BinaryIO, inbox: "queue.Queue[Any]", scratch: str) -> None:
@@ -27,6 +28,10 @@ def _listen(requests: BinaryIO, inbox: "queue.Queue[Any]", scratch: str) -> None
     os._exit(1)
 
 
+def _explain_breakpoint() -> None:
+    raise UserError("your code reached breakpoint(). To stop there, run the same command with --debug")
+
+
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
@@ -34,25 +39,22 @@ def main() -> None:
     os.dup2(2, 1)  # whatever a package prints stays out of the answers
     scratch = tempfile.gettempdir()
     if package := pickle.load(requests):
-        from signalkit.framework.runtime import activate
-
-        activate(package, Path(scratch, "package"))
+        package.activate(Path(scratch, "package"))
+    sys.breakpointhook = _explain_breakpoint
     inbox: queue.Queue[Any] = queue.Queue()
     threading.Thread(target=_listen, args=(requests, inbox, scratch), daemon=True).start()
     while True:
         function, args, timeout = inbox.get()
         if timeout:
             faulthandler.dump_traceback_later(timeout * 0.8)  # shows where a hang is
-        answer: tuple[Any, Exception | None]
+        reply: tuple[Any, Exception | None]
         try:
-            answer = function(*args), None
-        except UserError as error:
-            answer = None, UserError(str(error))
-        except BaseException:  # as text, since libsumo's and a package's exceptions cannot be unpickled
-            answer = None, CallFailed(traceback.format_exc())
+            reply = answer(function, *args), None
+        except (UserError, CallFailed) as error:
+            reply = None, error
         faulthandler.cancel_dump_traceback_later()
         try:
-            pickle.dump(answer, answers)
+            pickle.dump(reply, answers)
             answers.flush()
         except OSError:
             threading.Event().wait()  # the parent is gone; the listener ends this process

@@ -54,7 +54,7 @@ parameters:
   reward.terms.mine: {low: 0.1, high: 1}
   network.hidden: [[8], [8, 8]]
 """
-SMALL = "network: {hidden: [8]}\ntraining: {validations: 4, validation_games: 1, replay_ratio: 1}\n"
+SMALL = "network: {hidden: [8]}\ntraining: {validation_games: 1, replay_ratio: 1}\n"
 
 
 def furnish(folder):
@@ -214,6 +214,28 @@ def test_training_is_judged_only_where_three_trials_went_before():
     assert median_curve([[1, 5, 9], [2, 4], [6, 8, 9], []]) == [2, 5]
 
 
+def test_a_trial_of_the_default_recipe_that_does_not_learn_is_stopped_in_training(desk):
+    space = "recipe: default\ntrials: 4\ngames: 1\ntraining_games: 30\nparameters: {learner.rate: [1e-9]}"
+    Path("stuck.yaml").write_text(space, encoding="utf-8")
+    search = search_of("stuck.yaml")
+    trials = search.journal.trials
+
+    def copy_the_start(number):  # cheaper than training two more good trials
+        trials.extend(trials * 2 if number == 0 else [])
+
+    with open_executor(1) as executor:
+        search.run(executor, 1, copy_the_start)
+    start, stuck = trials[0], trials[3]
+    assert (stuck.state, stuck.values) == ("pruned", [])
+    assert len(start.curve) / 3 <= len(stuck.curve) < len(start.curve)
+
+
+def test_the_default_objective_is_the_recipes_or_the_platform_score(desk):
+    assert search_of("greens.yaml").subject.objective == search_of("learner").subject.objective == "platform"
+    assert search_of("learner", start="trip-delay").subject.objective == "trip-delay"
+    assert search_of("learner", objective="score").subject.settings({}, "")["objective"] == "score"
+
+
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
     """A scheduler's address and its two workers, whose working folder holds none of the contestant's files."""
@@ -279,14 +301,10 @@ def test_a_cluster_trains_and_ranks_the_contestants_edited_code(desk, cluster, w
     with open_executor(cluster=cluster[0]) as remote, open_executor(1) as local:
         (trained,) = search.subject.prepare([changes], scenarios, 0, [], remote)
         assert trained.entry, trained.error
-        (behind,) = search.subject.prepare([changes], scenarios, 0, [[3000] * 3] * 3, remote)
         entries, games = [trained.entry, load_entry("actuated", junction_of(scenarios[0]))], schedule(scenarios, 2)
         outcomes = play_games(entries, games, remote)
         assert outcomes == play_games(entries, games, local)
     assert all(outcome.result for row in outcomes for outcome in row)
-    assert (behind.entry, behind.error) == (None, None)
-    assert len(behind.curve) == 2
-    assert behind.curve == trained.curve[:2]
 
 
 def test_a_tuned_recipe_file_holds_the_changes_and_nothing_of_the_trials_own(desk):

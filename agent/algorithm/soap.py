@@ -1,63 +1,63 @@
-"""SOAP (Vyas et al., 2024): Adam, in the eigenbasis of each layer's gradients.
+"""The SOAP optimiser (Vyas et al., 2024): Adam, in the eigenbasis of each layer's gradients.
 
 The features are strongly correlated, and Adam alone is slow to learn the small differences between them.
 """
 
+from collections.abc import Iterable
 from typing import Any
 
 import torch
+from torch import Tensor
 
-MOMENTUM, MEMORY = 0.9, 0.99
-WARM_UP = 50  # steps
+BETA1, BETA2 = 0.9, 0.99
+WARM_UP_STEPS = 50
 NEW_BASIS_EVERY = 40  # steps
-WIDEST = 300  # a layer with a longer side gets plain Adam: its eigenvectors would cost more than they save
+WIDEST = 300  # a layer with a longer side gets plain Adam: its eigenvectors would cost more time than they save
 
 
-class Soap:
-    """Used like torch's optimisers, but not their subclass, which would spend a second importing torch's compiler."""
-
-    def __init__(self, vector: torch.Tensor, layers: list[tuple[int, int]], lr: float) -> None:
-        """`vector` holds a matrix for each of `layers`, one after the other."""
-        self.vector, self.layers = vector, layers
-        self.param_groups = [{"lr": lr}]
-        self.state: dict[torch.Tensor, dict[str, Any]] = {vector: {}}
-
-    def _matrices(self, vector: torch.Tensor) -> list[torch.Tensor]:
-        parts = vector.split([rows * columns for rows, columns in self.layers])
-        return [part.view(shape) for part, shape in zip(parts, self.layers, strict=True)]
+class Soap(torch.optim.Optimizer):
+    def __init__(self, params: Iterable[Tensor], lr: float) -> None:
+        super().__init__(params, {"lr": lr})
 
     @torch.no_grad()
-    def step(self) -> None:
-        assert self.vector.grad is not None
-        state, gradient = self.state[self.vector], self.vector.grad
+    def step(self, closure: Any = None) -> Any:
+        loss = torch.enable_grad()(closure)() if closure else None
+        for group in self.param_groups:
+            for parameter in group["params"]:
+                if parameter.grad is not None:
+                    self._update(parameter, parameter.grad, group["lr"])
+        return loss
+
+    def _update(self, parameter: Tensor, gradient: Tensor, lr: float) -> None:
+        state = self.state[parameter]
+        if gradient.ndim > 2:  # a convolution's kernel is treated as a matrix
+            gradient = gradient.flatten(1)
         if not state:
-            state |= {"step": 0, "mean": torch.zeros_like(gradient), "square": torch.zeros_like(gradient)}
+            state.update(step=0, exp_avg=torch.zeros_like(gradient), exp_avg_sq=torch.zeros_like(gradient))
         step = state["step"] = int(state["step"]) + 1
-        rate = self.param_groups[0]["lr"] * min(1, step / WARM_UP) * (1 - MEMORY**step) ** 0.5
-        state["mean"].lerp_(gradient, 1 - MOMENTUM)
-        layers = zip(*map(self._matrices, (self.vector, gradient, state["mean"], state["square"])), strict=True)
-        for layer, (weights, slope, mean, square) in enumerate(layers):
-            if max(weights.shape) > WIDEST:
-                weights.sub_(_adam(slope, mean, square), alpha=rate)
-                continue
-            left, right = _basis(state, f"left{layer}", slope), _basis(state, f"right{layer}", slope.T)
-            turned = _adam(left.T @ slope @ right, left.T @ mean @ right, square)
-            weights.addmm_(left @ turned, right.T, alpha=-rate)
+        mean = state["exp_avg"].lerp_(gradient, 1 - BETA1)
+        if gradient.ndim < 2 or max(gradient.shape) > WIDEST:
+            update = _adam(gradient, mean, state["exp_avg_sq"])
+        else:
+            left, right = _basis(state, "left", gradient), _basis(state, "right", gradient.T)
+            update = left @ _adam(left.T @ gradient @ right, left.T @ mean @ right, state["exp_avg_sq"]) @ right.T
+        step_size = lr * min(1, step / WARM_UP_STEPS) * (1 - BETA2**step) ** 0.5
+        parameter.sub_(update.view_as(parameter), alpha=step_size)
 
 
-def _adam(slope: torch.Tensor, mean: torch.Tensor, square: torch.Tensor) -> torch.Tensor:
-    square.lerp_(slope.square(), 1 - MEMORY)
-    return mean / square.sqrt().add_(1e-9)
+def _adam(gradient: Tensor, mean: Tensor, mean_square: Tensor) -> Tensor:
+    mean_square.lerp_(gradient.square(), 1 - BETA2)
+    return mean / mean_square.sqrt().add_(1e-9)
 
 
-def _basis(state: dict[str, Any], side: str, slope: torch.Tensor) -> torch.Tensor:
-    """The eigenvectors of the running covariance of the slope's rows."""
+def _basis(state: dict[str, Any], side: str, gradient: Tensor) -> Tensor:
+    """The eigenvectors of the running covariance of the gradient's rows."""
     if side not in state:
-        state[side] = torch.zeros(len(slope), len(slope))
-    covariance = state[side].addmm_(slope, slope.T, beta=MEMORY, alpha=1 - MEMORY)
+        state[side] = gradient.new_zeros(len(gradient), len(gradient))
+    covariance = state[side].addmm_(gradient, gradient.T, beta=BETA2, alpha=1 - BETA2)
     if state["step"] % NEW_BASIS_EVERY == 1 or state["step"] in (3, 10):
-        # A loss that has diverged is reported by the trainer, which says more than eigh would.
-        steady = covariance.nan_to_num(0, 0, 0).double() + 1e-12 * torch.eye(len(slope))
-        state[f"{side}-basis"] = torch.linalg.eigh(steady)[1].float().contiguous()
-    basis: torch.Tensor = state[f"{side}-basis"]
+        # The trainer reports a loss that has diverged, with a clearer message than eigh's.
+        finite = covariance.nan_to_num(0, 0, 0).double() + 1e-12 * torch.eye(len(gradient), device=gradient.device)
+        state[f"{side}_basis"] = torch.linalg.eigh(finite)[1].to(gradient.dtype).contiguous()
+    basis: Tensor = state[f"{side}_basis"]
     return basis

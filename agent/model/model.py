@@ -1,118 +1,79 @@
-"""The networks. To add one, write one class here, list it in NETWORKS, and name it in the recipe's `network.name`.
+"""The networks. To add one, write an nn.Module here, and train with `--set network.name=NAME`.
 
-A network holds no weights: it is given them. It learns with torch tensors, and acts with numpy arrays, which are
-several times faster for one frame and run every voter in one pass. So use only what both libraries spell alike.
+A network is built with three sizes: `phases`, `features` and `durations`. If it also has an argument called `hidden`
+or `activation`, it gets that setting from the recipe. It takes obs [batch, phases, features], and returns the value
+[batch, 1] and the advantages [batch, phases, durations]. A network with two heads returns a pair of advantages
+instead: [batch, phases] and [batch, durations].
 """
 
-import math
-from typing import Any
+from itertools import pairwise
 
-import numpy as np
+import torch
+from torch import Tensor, nn
 
-from feature.definition import OBSERVATION_SHAPE
-from feature.settings import DURATIONS, PHASES, RECIPE, RecipeError, pick
-
-Array = Any  # numpy's or torch's
-Weights = dict[str, Array]
-SETTINGS = RECIPE["network"]
+from agent.model.registry import network
 
 
-def dense(weights: Weights, layer: str, x: Array) -> Array:
-    return x @ weights[f"{layer}.weight"] + weights[f"{layer}.bias"]
+def linear(inputs: int, outputs: int, gain: float = 1.0) -> nn.Linear:
+    """A layer with LeCun's initialisation. A small gain on the last layers starts the Q-values near 0."""
+    layer = nn.Linear(inputs, outputs)
+    nn.init.normal_(layer.weight, std=gain / inputs**0.5)
+    nn.init.zeros_(layer.bias)
+    return layer
 
 
-def relu(x: Array) -> Array:
-    return np.maximum(x, 0) if isinstance(x, np.ndarray) else x.relu()
+@network("phase-shared", any_phases=True)
+class PhaseShared(nn.Module):
+    """One small network scores every phase, each time with a summary of all the phases. It suits any junction."""
+
+    def __init__(self, phases: int, features: int, durations: int, hidden: list[int], activation: nn.Module) -> None:
+        super().__init__()
+        self.activation = activation
+        self.input = linear(features, hidden[0])
+        self.own = nn.ModuleList(linear(*sizes) for sizes in pairwise(hidden))
+        self.summary = nn.ModuleList(linear(*sizes) for sizes in pairwise(hidden))
+        self.value = linear(hidden[-1], 1, gain=0.1)
+        self.advantage = linear(hidden[-1], durations, gain=0.1)
+
+    def encode(self, obs: Tensor) -> Tensor:
+        x = self.activation(self.input(obs))  # [batch, phases, hidden]
+        for own, summary in zip(self.own, self.summary, strict=True):
+            all_phases = x.sum(1, keepdim=True) / 4  # a sum, at about the size of a mean
+            x = self.activation(own(x) + summary(all_phases))
+        return x
+
+    def forward(self, obs: Tensor) -> tuple[Tensor, Tensor | tuple[Tensor, Tensor]]:
+        x = self.encode(obs)
+        return self.value(x).sum(1), self.advantage(x)
 
 
-def silu(x: Array) -> Array:
-    if isinstance(x, np.ndarray):
-        half = x / 2
-        return half + half * np.tanh(half)  # unlike exp, tanh cannot overflow
-    from torch.nn import functional  # takes seconds to import, and acting needs none
+@network("two-heads", any_phases=True)
+class TwoHeads(PhaseShared):
+    """The phase-shared network, with one head for the phase and one for the duration."""
 
-    return functional.silu(x)
+    def __init__(self, phases: int, features: int, durations: int, hidden: list[int], activation: nn.Module) -> None:
+        super().__init__(phases, features, durations, hidden, activation)
+        self.advantage_phase = linear(hidden[-1], 1, gain=0.1)
 
-
-activate = pick({"relu": relu, "silu": silu}, SETTINGS["activation"], "network.activation")
-
-
-class Network:
-    layers: dict[str, tuple[int, int]]  # name: (inputs, outputs). `value` and `advantage...` are the last ones.
-    heads: int  # 1 scores each (phase, duration) pair; 2 scores phases and durations apart
-
-    def forward(self, weights: Weights, obs: Array) -> tuple[Array, list[Array]]:
-        """From obs [batch, rows, features]: the value [batch, 1], and each head's advantages [batch, choices]."""
-        raise NotImplementedError
-
-    def q_values(self, weights: Weights, obs: Array) -> list[Array]:
-        value, heads = self.forward(weights, obs)
-        if not SETTINGS["dueling"]:
-            return heads
-        return [value + advantages - advantages.mean(-1)[:, None] for advantages in heads]
-
-    def choices(self, phase: Array, duration_index: Array) -> list[Array]:
-        """An action as each head's choice."""
-        return [phase * len(DURATIONS) + duration_index] if self.heads == 1 else [phase, duration_index]
-
-    def action(self, choices: list[int]) -> tuple[int, int]:
-        """The heads' choices as (phase, seconds)."""
-        phase, duration_index = divmod(choices[0], len(DURATIONS)) if self.heads == 1 else choices
-        return phase, DURATIONS[duration_index]
-
-    def initial_weights(self, rng: np.random.Generator) -> Weights:
-        """For one member, which is the first axis of every array."""
-        weights = {}
-        for layer, (inputs, outputs) in self.layers.items():
-            gain = 0.1 if layer.startswith(("value", "advantage")) else 1.0
-            weights[f"{layer}.weight"] = rng.normal(0, gain / math.sqrt(inputs), (1, inputs, outputs))
-            weights[f"{layer}.bias"] = np.zeros((1, 1, outputs))
-        return {name: array.astype(np.float32) for name, array in weights.items()}
+    def forward(self, obs: Tensor) -> tuple[Tensor, tuple[Tensor, Tensor]]:
+        x = self.encode(obs)
+        return self.value(x).sum(1), (self.advantage_phase(x).squeeze(2), self.advantage(x.sum(1)))
 
 
-class PhaseShared(Network):
-    """One small net scores every phase, each beside a summary of them all. It serves any junction."""
+@network("dense", reads="lanes")
+class Dense(nn.Module):
+    """Fully connected over all the lanes, with one head for the phase and one for the duration."""
 
-    heads = 1
+    def __init__(self, phases: int, features: int, durations: int, hidden: list[int], activation: nn.Module) -> None:
+        super().__init__()
+        self.activation = activation
+        self.hidden = nn.ModuleList(linear(*sizes) for sizes in pairwise([features, *hidden]))
+        self.value = linear(hidden[-1], 1, gain=0.1)
+        self.advantage_phase = linear(hidden[-1], phases, gain=0.1)
+        self.advantage_duration = linear(hidden[-1], durations, gain=0.1)
 
-    def __init__(self) -> None:
-        if SETTINGS["reads"] != "phases":
-            raise RecipeError("network.reads: the phase-shared network reads phases")
-        hidden = SETTINGS["hidden"]
-        self.layers = {"input": (OBSERVATION_SHAPE[1], hidden[0])}
-        for depth in range(1, len(hidden)):
-            self.layers[f"own{depth}"] = self.layers[f"summary{depth}"] = (hidden[depth - 1], hidden[depth])
-        self.layers |= {"value": (hidden[-1], 1), "advantage": (hidden[-1], len(DURATIONS))}
-
-    def forward(self, weights: Weights, obs: Array) -> tuple[Array, list[Array]]:
-        x = activate(dense(weights, "input", obs))
-        for depth in range(1, len(SETTINGS["hidden"])):
-            summary = dense(weights, f"summary{depth}", x.sum(1)[:, None] / 4)  # a sum, at about the size of a mean
-            x = activate(dense(weights, f"own{depth}", x) + summary)
-        return dense(weights, "value", x).sum(1), [dense(weights, "advantage", x).reshape(len(x), -1)]
-
-
-class Dense(Network):
-    """Fully connected over the whole grid, with one head for the phase and one for the duration."""
-
-    heads = 2
-
-    def __init__(self) -> None:
-        sizes = [math.prod(OBSERVATION_SHAPE), *SETTINGS["hidden"]]
-        self.layers = {f"hidden{depth}": (sizes[depth], sizes[depth + 1]) for depth in range(len(sizes) - 1)}
-        outputs = {"value": 1, "advantage_phase": PHASES, "advantage_duration": len(DURATIONS)}
-        self.layers |= {layer: (sizes[-1], size) for layer, size in outputs.items()}
-
-    def forward(self, weights: Weights, obs: Array) -> tuple[Array, list[Array]]:
-        x = obs.reshape(len(obs), 1, -1)
-        for depth in range(len(SETTINGS["hidden"])):
-            x = activate(dense(weights, f"hidden{depth}", x))
-        value, *heads = (dense(weights, name, x)[:, 0] for name in ("value", "advantage_phase", "advantage_duration"))
-        return value, heads
-
-
-NETWORKS: dict[str, type[Network]] = {"phase-shared": PhaseShared, "dense": Dense}
-
-
-def build_network() -> Network:
-    return pick(NETWORKS, SETTINGS["name"], "network.name")()
+    def forward(self, obs: Tensor) -> tuple[Tensor, tuple[Tensor, Tensor]]:
+        x = torch.flatten(obs, start_dim=1)
+        for layer in self.hidden:
+            x = self.activation(layer(x))
+        return self.value(x), (self.advantage_phase(x), self.advantage_duration(x))

@@ -1,3 +1,3 @@
-# Double DQN, with no dueling split.
-network: {dueling: false}
+# Double DQN (van Hasselt et al., 2016).
+extends: target-dqn
 learner: {target: double}

@@ -1,3 +1,3 @@
-# DQN with a target network, copied at intervals.
-network: {dueling: false}
-learner: {hard_update_every: 10}
+# DQN with a target network that is copied at intervals (Mnih et al., 2015).
+extends: dqn
+learner: {target: target, hard_update_every: 50}

@@ -10,6 +10,8 @@ learner:
   hard_update_every: 100
   discount: 0.994  # the template's 0.9 for each decision, at about 18 steps a decision
   gap: 0
+  squash: false
+  huber: 1
   optimizer: rmsprop
   rate: 0.001
   rate_decay: 0

@@ -1,23 +1,31 @@
-# Training takes these in turn. Light traffic on short lanes comes more often than the ranges alone would give it:
-# it is quick to simulate, and a mistake costs most points there.
-base: ranges
+# Training takes these in turn, and validation takes the first ones. Seven of the twelve are like the platform.
+# The other five keep the wide ranges, because the platform's real traffic is unknown.
+base: platform-ranges
 scenarios:
-  normal:
-  light: {roads: {lane_length: [100, 400]}, demand: {vehicles_per_hour: [500, 1400]}}
-  weather: {env_conf: {weather: -1, rush_hour: -1}, roads: {lane_length: [100, 500]}}
-  any-speed:
+  platform:
+  plain: {drivers: {yellow_running: 0}, roads: {sight: null}, demand: {most_vehicles: null}}
+  settings: {env_conf: {weather: -1, rush_hour: -1, speeding_cars_rate: 1}}
+  prompt: {drivers: {yellow_running: [0, 0.7]}, rules: {action_delay: 0, min_green: 0, min_extension: 0}}
+  late: {drivers: {yellow_running: [0, 1]}, rules: {action_delay: [0, 1, 2], min_green: [0, 0, 2, 3]}}
+  incidents:
+    env_conf: {speed_limit: -1, traffic_accidents: {random_count: 1}, traffic_control: {random_count: 1}}
+    drivers: {yellow_running: [0, 1]}
+  normal: {extends: ranges}
+  light:
+    extends: ranges
     env_conf: {speed_limit: -1, speeding_cars_rate: -1}
     roads: {lane_length: [100, 500]}
-    drivers: {braking: [2.5, 9]}  # how late drivers still stop for a yellow
-  platform-like:
-    extends: default
-    env_conf: {weather: -1, rush_hour: -1}
-    roads: {lane_length: [300, 700], yellow: [2.5, 4]}
-    drivers: {acceleration: [2.5, 4.5], patience: null}  # a driver who gives up would look like relief
+    demand: {vehicles_per_hour: [500, 1600]}
+    drivers: {braking: [2.5, 9]}
+  busy: {demand: {vehicles_per_hour: [900, 2200], most_vehicles: null}, roads: {lane_length: [150, 500]}}
+  weather: {extends: ranges, env_conf: {weather: -1, rush_hour: -1}, roads: {lane_length: [100, 500]}}
   accident:
+    extends: ranges
     env_conf: {speeding_cars_rate: 1, traffic_accidents: {random_count: 2}}
-    demand: {vehicles_per_hour: [500, 1800]}
+    roads: {lane_length: [100, 600]}
+    demand: {vehicles_per_hour: [500, 2000]}
   anything:
+    extends: ranges
     env_conf:
       weather: -1
       rush_hour: -1

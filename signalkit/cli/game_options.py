@@ -31,3 +31,4 @@ Json = Annotated[Path | None, typer.Option(dir_okay=False, help="Write the resul
 Csv = Annotated[Path | None, typer.Option(dir_okay=False, help="Write every game's result as CSV.")]
 Cores = Annotated[int | None, typer.Option(min=1, metavar="N", help="Games played at once.  [default: every core]")]
 Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on the Dask scheduler at this address.")]
+Debug = Annotated[bool, typer.Option("--debug", help="Run in one process, so that print() and breakpoint() work.")]

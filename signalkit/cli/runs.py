@@ -1,14 +1,22 @@
 import contextlib
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from signalkit.cli.game_options import Cluster, Cores, Games, RankBy, Ranking, Scenarios, Seed, Signal, Suite
+from signalkit.errors import UserError
 
 
 def runs(
     compare: Annotated[
         tuple[str, str] | None, typer.Option(metavar="A B", help="Say which of two entries is better, and where.")
+    ] = None,
+    delete: Annotated[
+        list[str] | None, typer.Option(metavar="RUN", help="Delete a run. Repeat it for several.")
+    ] = None,
+    restore: Annotated[
+        tuple[str, Path] | None, typer.Option(metavar="RUN DIR", help="Write a run's code and recipe to a new folder.")
     ] = None,
     suite: Suite = None,
     scenario: Scenarios = None,
@@ -27,8 +35,20 @@ def runs(
     from signalkit.leaderboard.games import schedule
     from signalkit.leaderboard.standings import MEASURES
     from signalkit.leaderboard.store import PATH, open_store
+    from signalkit.training import housekeeping
     from signalkit.workers import open_executor
 
+    if sum(map(bool, (compare, delete, restore))) > 1:
+        raise UserError("give only one of --compare, --delete and --restore")
+    if delete:
+        print(*housekeeping.delete_runs(delete), sep="\n")
+        return
+    if restore:
+        recipe = housekeeping.restore_code(*restore)
+        print(
+            f"Wrote the code of {restore[0]} to {restore[1]}. To train it there: python train.py --recipe {recipe.name}"
+        )
+        return
     scenarios = select_scenarios(suite, scenario, signal)
     fixtures, junction = schedule(scenarios, games, seed), junction_of(scenarios[0])
     if not compare:

@@ -3,41 +3,60 @@
 import contextlib
 import shutil
 from collections.abc import Callable, Iterator
+from itertools import islice
 
 from rich import progress as bars
 from rich.console import Console
 
+from signalkit.arena.network import describe_networks
 from signalkit.errors import UserError, import_extra
 from signalkit.project import command
+from signalkit.training.curves import COLUMNS
 from signalkit.training.run import Run
 from signalkit.training.trainer import Progress, train
 from signalkit.workers import open_executor
 
+FLAT_AFTER = 3  # validations with no new best
+LOG_LINES_SHOWN = 5
 
-def describe(run: Run, validation: float | None) -> str:
+
+def describe(run: Run, validation: float | None, baseline: float | None = None) -> str:
     if validation is None:
         return "not validated yet"
-    by_delay = run.plan.recipe.training.select_on == "trip_delay"
-    return f"validation trip delay {-validation:.1f} s" if by_delay else f"validation score {validation:.0f}"
+    name = "trip delay" if run.plan.recipe.objective == "trip-delay" else "score"
+    return f"validation {name} {_beside_baseline(run, validation, baseline)}"
+
+
+def _beside_baseline(run: Run, score: float, baseline: float | None) -> str:
+    def figure(value: float) -> str:
+        return f"{-value:.1f} s" if run.plan.recipe.objective == "trip-delay" else f"{value:.0f}"
+
+    if baseline is None or not run.plan.baseline:
+        return figure(score)
+    return f"{figure(score)} ({run.plan.baseline.name}: {figure(baseline)})"
 
 
 @contextlib.contextmanager
 def _tensorboard(run: Run, wanted: bool) -> Iterator[Callable[[], None]]:
-    """Yields a function that copies the curves' new points."""
+    """Yields a function that copies the curves' new values."""
     if not wanted:
         yield lambda: None
         return
     writer = import_extra("tensorboard.summary", "tensorboard").Writer(str(run.folder / "tensorboard"))
-    copied = len(run.curves())
+
+    def values() -> dict[tuple[int, str], float]:
+        axes = COLUMNS[:3]
+        return {
+            (p["games"], name): p[name] for p in run.curves() for name in p if name not in axes and p[name] is not None
+        }
+
+    copied = values()
 
     def copy() -> None:
-        nonlocal copied
-        points = run.curves()
-        for point in points[copied:]:
-            for name in ("loss", "validation"):
-                if point[name] is not None:
-                    writer.add_scalar(f"{name}/member-{point['member'] + 1}", float(point[name]), point["games"])
-        copied = len(points)
+        for (games, name), value in sorted(values().items()):
+            if (games, name) not in copied:
+                writer.add_scalar(name, float(value), games)
+                copied[games, name] = value
         writer.flush()
 
     with contextlib.closing(writer):
@@ -45,50 +64,99 @@ def _tensorboard(run: Run, wanted: bool) -> Iterator[Callable[[], None]]:
         copy()
 
 
-def train_with_progress(run: Run, cores: int | None, tensorboard: bool) -> None:
+class _LogWatcher:
+    """Shows the first lines that the contestant's code prints, and where the rest are."""
+
+    def __init__(self, run: Run, console: Console) -> None:
+        self._path, self._console, self._shown = run.log_file, console, False
+
+    def check(self) -> None:
+        if not self._shown and self._path.exists():
+            self._shown = True
+            with self._path.open(encoding="utf-8", errors="replace") as log:
+                lines = "".join(f"  {line[:200].rstrip()}\n" for line in islice(log, LOG_LINES_SHOWN))
+            self._console.print(f"Your code printed:\n{lines}All that it prints is kept in {self._path}")
+
+
+def train_with_progress(run: Run, cores: int | None, tensorboard: bool = False, debug: bool = False) -> None:
     console = Console(markup=False, highlight=False, soft_wrap=True)
-    columns = bars.BarColumn(20), bars.TextColumn("{task.description}"), bars.TimeRemainingColumn(), "left"
-    resume = f'{command("train")} --resume --out "{run.folder}"'
-    members = run.plan.recipe.training.members
+    columns = (
+        bars.BarColumn(12),
+        bars.TextColumn("{task.description}", markup=False),
+        bars.TimeRemainingColumn(),
+        "left",
+    )
+    members, printed, has_bar = run.plan.recipe.training.members, _LogWatcher(run, console), console.is_terminal
     console.print(f"Training {members} model{'s' * (members > 1)} in {run.folder}")
-    shown = None
+    for line in describe_networks(run.plan.scenarios):
+        console.print(line)
+    if run.plan.teacher:
+        console.print(f"At first the models imitate `{run.plan.teacher.name}`. Then they learn from rewards alone.")
+    validations = 0
     with (
         _tensorboard(run, tensorboard) as log_curves,
-        open_executor(cores) as executor,
-        bars.Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar,
+        open_executor(cores, debug=debug) as executor,
+        bars.Progress(*columns, console=console, transient=True, disable=debug or not has_bar) as bar,
     ):
         task = bar.add_task("starting", total=1)
 
         def show(progress: Progress) -> None:
-            nonlocal shown
-            text = f"{progress.games} games each, {describe(run, progress.validation)}"
+            nonlocal validations
+            text = f"{progress.games} games, {describe(run, progress.validation, progress.baseline)}"
+            if progress.since_best >= FLAT_AFTER:
+                text += f", not rising for {progress.since_best} validations"
             bar.update(task, completed=progress.fraction, description=text)
-            if progress.validation != shown and not console.is_terminal:
-                console.print(f"{progress.fraction:4.0%} {text}")
-            shown = progress.validation
-            log_curves()
+            if progress.validations != validations:
+                validations = progress.validations
+                log_curves()
+                if bar.disable:
+                    console.print(f"{progress.fraction:4.0%} {text}")
+            printed.check()
 
         try:
             train(run, executor, show)
         except KeyboardInterrupt:
-            console.print(f"Stopped. Go on with: {resume}")
+            kept = f" The best models are kept: {describe(run, run.validation)}." if run.model_file.exists() else ""
+            console.print(f"Stopped.{kept}\nContinue with: {run.resume_command}")
             raise SystemExit(130) from None
         except UserError as error:
-            if run.model_file.exists() and not run.finished:
-                raise UserError(f"{error}\nThe best models so far are kept. Go on with: {resume}") from None
+            if _has_learned(run) and not run.finished and run.plan.code_format > 1:
+                raise UserError(
+                    f"{error}\nThe best models so far are kept. Continue with: {run.resume_command}"
+                ) from None
             raise
+        finally:
+            printed.check()
+    _conclude(run, console)
+
+
+def _conclude(run: Run, console: Console) -> None:
+    result = run.result
+    console.print(f"Finished: {describe(run, result['validation'], result['baseline'])}.")
+    if test := result["test"]:
+        lead, unit = test["score"] - test["baseline"], "s" if run.plan.recipe.objective == "trip-delay" else "points"
+        console.print(
+            f"On {test['games']} other games, which played no part in choosing the models, they are "
+            f"{abs(lead):.1f} {unit} {'ahead of' if lead >= 0 else 'behind'} the baseline."
+        )
     own_junction = run.plan.scenarios[0].network is not None
     then = " with the same --scenario, and --rank-by trip-delay" if own_junction else f", then {command('submit')}"
-    console.print(f"Finished: {describe(run, run.validation)}. Next: {command('evaluate')}{then}")
+    console.print(f"Next: {command('evaluate')}{then}")
+
+
+def _has_learned(run: Run) -> bool:
+    try:
+        return any(point["updates"] for point in run.curves())
+    except UserError:
+        return True
 
 
 @contextlib.contextmanager
-def removed_if_stillborn(run: Run) -> Iterator[None]:
-    """A new run that a mistake stops before it has learned anything leaves no folder to be taken for the newest."""
+def removed_on_early_error(run: Run) -> Iterator[None]:
+    """If a mistake stops a new run before it has learned anything, no folder is left to be taken for the newest run."""
     try:
         yield
     except UserError:
-        with contextlib.suppress(UserError):
-            if not run.curves():
-                shutil.rmtree(run.folder, ignore_errors=True)
+        if not _has_learned(run):
+            shutil.rmtree(run.folder, ignore_errors=True)
         raise

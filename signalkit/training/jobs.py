@@ -1,120 +1,164 @@
 """What training asks of a worker that holds the run's package. Each answer depends on its arguments alone."""
 
-import functools
+import contextlib
+import dataclasses
 import importlib
-from collections.abc import Callable
+from collections.abc import Iterator
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from signalkit.arena.env import Env
 from signalkit.arena.frames import Record
-from signalkit.arena.game import play
+from signalkit.arena.game import junction_of, play
 from signalkit.arena.metrics import Result
 from signalkit.arena.scenario import Scenario
+from signalkit.baselines import Baseline
 from signalkit.errors import UserError
 from signalkit.framework.runtime import make_agent
-from signalkit.training.model_file import Arrays
+from signalkit.training import format_1
+from signalkit.training.model_file import Arrays, Model
 from signalkit.training.replay import Replay, compact
 from signalkit.training.source import SLOT
-from signalkit.training.teacher import Teacher
+from signalkit.training.teacher import Lesson
+from signalkit.training.transfer import Shapes, transfer
+
+_agents: WeakKeyDictionary[Any, Any] = WeakKeyDictionary()
+
+
+class Declared(NamedTuple):
+    """What the package's parts say of themselves."""
+
+    inputs: list[str]
+    ties: dict[str, str]
+    on_policy: bool
 
 
 class Learned(NamedTuple):
     state: Arrays  # empty before the first update
-    online: Arrays
+    online: Arrays  # this and `average` are an ensemble of one
     average: Arrays
-    loss: float = 0.0
+    metrics: dict[str, float] = {}
 
     @property
     def updates(self) -> int:
         return int(self.state.get("updates", 0))
 
 
-def _module(name: str) -> Any:
+class Played(NamedTuple):
+    rows: np.ndarray  # a sample each
+    rewards: dict[str, float]  # from each term, for 1,000 steps
+
+
+def module(name: str) -> Any:
     return importlib.import_module(f"{SLOT}.{name}")
 
 
-def _built(build: Callable[..., Any], *args: Any) -> Any:
+@contextlib.contextmanager
+def _recipe_errors() -> Iterator[None]:
     try:
-        return build(*args)
-    except _module("feature.settings").RecipeError as error:
+        yield
+    except module("feature.settings").RecipeError as error:
         raise UserError(f"the recipe's {error}") from None
 
 
-@functools.cache
-def _agent() -> Any:
-    return _built(make_agent)
+def the_agent() -> Any:
+    """One agent serves every job of a package."""
+    with _recipe_errors():
+        key = module("agent")
+        if key not in _agents:
+            _agents[key] = make_agent()
+    return _agents[key]
 
 
-def initial_weights(seed: list[int]) -> Arrays:
-    weights: Arrays = _agent().network.initial_weights(np.random.default_rng(seed))
-    return weights
+def _seed_torch(seed: list[int]) -> None:
+    import torch
+
+    torch.default_generator.manual_seed(int(np.random.default_rng(seed).integers(2**62)))
+
+
+def declare() -> Declared:
+    agent, encoder, q_network = the_agent(), module("feature.definition").ENCODER, module("model.q_network")
+    with _recipe_errors():
+        agent.members[0].check(encoder.shape)
+        on_policy = module("algorithm.algorithm").learner_class().on_policy
+    ties = {each.tied_to: f"`{name}` feature" for name, each in encoder.features.items() if each.tied_to}
+    if q_network.READS == "lanes" or not q_network.NETWORK.any_phases:
+        ties[q_network.READS] = f"{q_network.SETTINGS['name']} network"
+    return Declared(encoder.inputs(), ties, on_policy)
+
+
+def _ensemble_of_one(arrays: Arrays) -> Arrays:
+    return {name: array[None] for name, array in arrays.items()}
+
+
+def initial_weights(seed: list[int], start: Model | None = None) -> Arrays:
+    """Random ones, or those of `start`, which has one member."""
+    the_agent()
+    encoder, q_network = module("feature.definition").ENCODER, module("model.q_network")
+    _seed_torch(seed)
+    fresh: Arrays = q_network.QNetwork(encoder.shape).arrays()
+    if not start:
+        return _ensemble_of_one(fresh)
+
+    def shapes_for(features: int, durations: int) -> Shapes:
+        return {name: tuple(v.shape) for name, v in q_network.build_module(features, durations).state_dict().items()}
+
+    theirs, weights, inputs = start.settings, start.weights, start.inputs
+    if start.format == 1:
+        weights = format_1.upgrade_weights(weights)
+        with _recipe_errors():
+            inputs = type(encoder)(theirs.features, theirs.network.reads).inputs()
+    if set(inputs).isdisjoint(encoder.inputs()):
+        raise UserError("it has no input in common with this run. Keep its network.reads and some of its features")
+    old = {name: array[0] for name, array in weights.items()}
+    durations = theirs.durations, module("feature.settings").DURATIONS
+    return _ensemble_of_one(transfer(old, fresh, shapes_for, (inputs, encoder.inputs()), durations))
 
 
 def collect(
-    weights: Arrays,
-    exploration: float,
-    scenario: Scenario,
-    seed: int,
-    gridlock: tuple[int, int],
-    teacher: Teacher | None,
-) -> np.ndarray:
-    """One game's samples, a row each."""
-    agent, env = _agent(), Env([(scenario, seed)], gridlock)
+    weights: Arrays, exploration: float, scenario: Scenario, seed: int, gridlock: tuple[int, int], lesson: Lesson | None
+) -> Played:
+    """One training game."""
+    agent, env, definition = the_agent(), Env([(scenario, seed)], gridlock), module("feature.definition")
     agent.weights, agent.exploration, agent.rng = weights, exploration, np.random.default_rng(seed)
-    try:
-        samples, _ = _module("workflow.train_workflow").run_episode(env, agent, None, agent.logger, teacher=teacher)
-    finally:
-        env.close()
-    definition = _module("feature.definition")
-    rows = np.array([definition.SampleData2NumpyData(sample) for sample in samples])
-    return compact(rows.reshape(-1, sum(definition.WIDTHS.values())))
+    teacher = lesson.teacher(scenario, seed) if lesson else None
+    with contextlib.closing(env), _recipe_errors():
+        samples, _ = module("workflow.episode").run_episode(env, agent, None, agent.logger, teacher=teacher)
+    rows = np.array([definition.SampleData2NumpyData(sample) for sample in samples]).reshape(
+        -1, definition.SAMPLE_WIDTH
+    )
+    costs, term_weights, steps = (rows[:, definition.COLUMNS[name]] for name in ("costs", "weights", "steps"))
+    rewards = -1000 * (costs * term_weights[:, : costs.shape[1]]).sum(0) / max(steps.sum(), 1)
+    return Played(compact(rows), dict(zip(definition.CHOSEN, rewards.tolist(), strict=True)))
 
 
 def learn(
-    member: Learned, samples: Replay | np.ndarray, updates: int, batch: int, progress: float, seed: list[int]
+    member: Learned, samples: Replay | np.ndarray, updates: int, rate_factor: float, progress: float, seed: list[int]
 ) -> Learned:
-    learner = _built(_module("algorithm.algorithm").build_learner, _agent().network, member.online)
+    agent, algorithm = the_agent(), module("algorithm.algorithm")
+    agent.weights = member.online
+    settings = dataclasses.replace(algorithm.SETTINGS, rate=algorithm.SETTINGS.rate * rate_factor)
+    learner = algorithm.build_learner(agent.members[0], settings)
     if member.state:
         learner.restore(member.state)
+    _seed_torch(seed)
     rows, rng = samples.rows() if isinstance(samples, Replay) else samples, np.random.default_rng(seed)
-    losses = [learner.learn(rows[rng.integers(len(rows), size=batch)], progress) for _ in range(updates)]
-    online, average = learner.weights(learner.online), learner.weights(learner.average)
-    return Learned(learner.state(), online, average, sum(losses) / updates)
+    steps = [
+        learner.learn(rows.take(rng.integers(len(rows), size=settings.batch), 0), progress) for _ in range(updates)
+    ]
+    online, average = (_ensemble_of_one(each.arrays()) for each in (learner.online, learner.average))
+    return Learned(learner.state(), online, average, {name: sum(s[name] for s in steps) / updates for name in steps[0]})
 
 
-def _exploit(observation: Record, extra_info: Record) -> Any:
-    return _agent().exploit({"obs": observation, "extra_info": extra_info})
+def exploit(observation: Record, extra_info: Record) -> Any:
+    return the_agent().exploit({"obs": observation, "extra_info": extra_info})
 
 
-def validate(weights: Arrays, scenario: Scenario, seed: int) -> Result:
-    _agent().weights = weights
-    _agent().reset(None)
-    return play(scenario, seed, _exploit)
-
-
-def record_probes(scenario: Scenario) -> list[Record]:
-    """Every eighth gate of a game with rule-breakers, accidents and closures."""
-    gates = []
-
-    def player(observation: Record, extra_info: Record) -> Any:
-        gates.append(observation)
-        return _exploit(observation, extra_info)
-
-    incidents = {"random_count": 4}
-    busy = {"max_step": 400, "speeding_cars_rate": 1, "traffic_accidents": incidents, "traffic_control": incidents}
-    play(scenario.changed({"env_conf": busy, "demand": {"vehicles_per_hour": 1600}}), 0, player)
-    return gates[::8]
-
-
-def answer_probes(observations: list[Record]) -> tuple[list[Any], list[Any]]:
-    """The members' Q-values and the action, for each observation."""
-    looking, acting, q_values, actions = make_agent(), make_agent(), [], []
-    definition = _module("feature.definition")
-    for observation in observations:
-        obs = looking.observation_process(observation, {}).feature.reshape(1, *definition.OBSERVATION_SHAPE)
-        q_values.append(np.concatenate(looking.network.q_values(looking.weights, obs), axis=1).round(5).tolist())
-        actions.append(acting.exploit({"obs": observation, "extra_info": {}}))
-        looking.action_process(definition.ActData(phase_index=actions[-1][1], duration=actions[-1][2]))
-    return q_values, actions
+def validate(player: Arrays | Baseline, scenario: Scenario, seed: int, trips: bool) -> Result:
+    if isinstance(player, Baseline):
+        return play(scenario, seed, player.player(junction_of(scenario), seed), trips=trips)
+    the_agent().weights = player
+    the_agent().reset(None)
+    return play(scenario, seed, exploit, trips=trips)

@@ -13,24 +13,20 @@ import numpy as np
 
 from signalkit.arena.site import Junction
 from signalkit.errors import UserError
-from signalkit.files import validate
+from signalkit.files import Format, validate
+from signalkit.training import format_1
+from signalkit.training.recipe import Recipe
 
-FORMAT = 1
+FORMAT = Format("model file", 2, "Restore it from a copy, or train again")
 MOST_BYTES = 1 << 30
 Arrays = dict[str, np.ndarray]
-
-
-def check_format(header: Any, path: Path) -> None:
-    if not isinstance(header, dict) or not isinstance(header.get("format"), int):
-        raise UserError(f"{path}: not a signalkit file")
-    if header["format"] > FORMAT:
-        raise UserError(f"{path}: saved by a newer signalkit (format {header['format']}); upgrade to open it")
+_FACTS = ("inputs", "ties", "history")
 
 
 def pack(arrays: Mapping[str, Any], header: Mapping[str, Any]) -> bytes:
     """The same input gives the same bytes."""
     content = io.BytesIO()
-    text = json.dumps({"format": FORMAT, **header}).encode()
+    text = json.dumps({"format": FORMAT.version, **header}).encode()
     np.savez(content, header=np.frombuffer(text, np.uint8), **arrays)
     return content.getvalue()
 
@@ -44,16 +40,30 @@ def unpack(path: Path) -> tuple[Arrays, dict[str, Any]]:
             arrays = dict(stored)
         header = json.loads(arrays.pop("header").tobytes())
     except (zipfile.BadZipFile, zlib.error, ValueError, KeyError, EOFError, NotImplementedError):
-        raise UserError(f"{path}: cut off or damaged; restore it from a copy, or train again") from None
-    check_format(header, path)
+        raise FORMAT.damaged(path) from None
+    FORMAT.check(header.get("format") if isinstance(header, dict) else None, path)
     return arrays, header
 
 
 @dataclasses.dataclass(frozen=True)
 class Model:
+    """A model stays in the format it was trained in, because the code that was stored with it reads that format."""
+
     weights: Arrays  # the first axis of each is the member
-    recipe: dict[str, Any]
+    recipe: dict[str, Any]  # as stored; `settings` is the same in today's form
     junction: Junction
+    inputs: list[str] = dataclasses.field(default_factory=list)  # a name for each of the network's inputs
+    ties: dict[str, str] = dataclasses.field(default_factory=dict)  # "lanes" or "phases": the part that needs its own
+    history: list[dict[str, Any]] = dataclasses.field(default_factory=list)  # each training, the earliest first
+    format: int = FORMAT.version
+
+    @property
+    def settings(self) -> Recipe:
+        return validate(Recipe, format_1.upgrade_recipe(self.recipe) if self.format == 1 else self.recipe, "the model")
+
+    @property
+    def score_weights(self) -> dict[str, float] | None:
+        return self.history[-1].get("score_weights") if self.history else None
 
     @property
     def members(self) -> int:
@@ -63,14 +73,22 @@ class Model:
         return dataclasses.replace(self, weights={name: array[[index]] for name, array in self.weights.items()})
 
     def to_bytes(self) -> bytes:
-        return pack(self.weights, {"recipe": self.recipe, "junction": self.junction.model_dump()})
+        header = {"format": self.format, "recipe": self.recipe, "junction": self.junction.model_dump()}
+        return pack(self.weights, header | {name: getattr(self, name) for name in _FACTS if self.format > 1})
 
 
 def read_model(path: Path) -> Model:
     weights, header = unpack(path)
     if not weights or "recipe" not in header:
-        raise UserError(f"{path}: not a model file")
-    return Model(weights, header["recipe"], validate(Junction, header.get("junction", {}), path))
+        raise FORMAT.damaged(path)
+    recipe, junction = header["recipe"], validate(Junction, header.get("junction", {}), path)
+    if header["format"] == 1:
+        return model_of_format_1(weights, recipe, junction)
+    return Model(weights, recipe, junction, **{name: header[name] for name in _FACTS if name in header})
+
+
+def model_of_format_1(weights: Arrays, recipe: dict[str, Any], junction: Junction) -> Model:
+    return Model(weights, recipe, junction, ties=format_1.ties(recipe), history=format_1.history(recipe), format=1)
 
 
 def join_weights(members: Sequence[Arrays]) -> Arrays:

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from signalkit.errors import UserError
+from signalkit.files.writing import retry_while_in_use
 
 ROW_TYPE = np.dtype(np.float16)
 
@@ -26,8 +27,9 @@ class Replay:
         rows = rows[-self.capacity :]
         start = self.added % self.capacity
         try:
-            self.path.touch()
-            with self.path.open("r+b") as file:  # not through a memory map, where a full disk would be a crash
+            mode = "r+b" if self.path.exists() else "wb"
+            # Not through a memory map, where a full disk would be a crash.
+            with retry_while_in_use(self.path, lambda: self.path.open(mode)) as file:
                 for place, part in ((start, rows[: self.capacity - start]), (0, rows[self.capacity - start :])):
                     file.seek(place * rows.shape[1] * ROW_TYPE.itemsize)
                     file.write(part.tobytes())
@@ -36,7 +38,8 @@ class Replay:
         return Replay(self.path, self.capacity, rows.shape[1], self.added + len(rows))
 
     def rows(self) -> np.ndarray:
-        return np.asarray(np.memmap(self.path, ROW_TYPE, "r", shape=(min(self.added, self.capacity), self.width)))
+        shape = min(self.added, self.capacity), self.width
+        return np.asarray(retry_while_in_use(self.path, lambda: np.memmap(self.path, ROW_TYPE, "r", shape=shape)))
 
     @property
     def is_whole(self) -> bool:

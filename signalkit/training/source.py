@@ -7,13 +7,20 @@ from pathlib import Path
 from typing import Any
 
 from signalkit import project
+from signalkit.arena.game import junction_of
+from signalkit.arena.metrics import ScoreWeights, load_score_weights
+from signalkit.arena.scenario import load_scenario
 from signalkit.arena.site import Junction
+from signalkit.errors import UserError
 from signalkit.framework.package import Package
+from signalkit.training.recipe import load_recipe
 
 Source = dict[str, bytes]
 SLOT = "agent_diy"
 PLACES = {"agent": SLOT, "feature": f"{SLOT}/feature"}
 RECIPE_FILE = f"{SLOT}/conf/recipe.json"
+WEIGHTS_FILE = f"{SLOT}/model/weights.py"
+CHECKOUT_FILE = "feature/checkout.py"  # it imports signalkit, so it stays out of packages
 _FROM = re.compile(rb"^([ \t]*from[ \t]+)(agent|feature)\b", re.MULTILINE)
 _IMPORT = re.compile(rb"^([ \t]*import[ \t]+)(agent|feature)\b((?:\.\w+)*)([ \t]+as\b)?", re.MULTILINE)
 
@@ -46,7 +53,27 @@ def copy_source() -> Source:
     source: Source = {}
     for name, place in PLACES.items():
         source |= {path: rewrite_imports(code) for path, code in read_code(project.folder(name), place).items()}
+    source.pop(f"{SLOT}/{CHECKOUT_FILE}", None)
     return source
+
+
+def check_trainable(source: Source) -> None:
+    if f"{SLOT}/model/q_network.py" not in source:
+        raise UserError(
+            "this agent/ and feature/ are from signalkit 0.1, and this version cannot train them. Rename both folders, "
+            "run `signalkit init`, and copy your own functions into the new files (see CHANGELOG.md)"
+        )
+
+
+def editable_files(source: Source) -> Source:
+    """The reverse of `copy_source`, by path from the project's folder."""
+    files = {}
+    for path, code in source.items():
+        code = re.sub(rb", %s(\.feature as feature| as agent)\b" % SLOT.encode(), b"", code)
+        code = re.sub(rb"(?m)^([ \t]*(?:from|import)[ \t]+)%s\.feature\b" % SLOT.encode(), rb"\1feature", code)
+        code = re.sub(rb"(?m)^([ \t]*(?:from|import)[ \t]+)%s\b" % SLOT.encode(), rb"\1agent", code)
+        files[path.replace(PLACES["feature"] + "/", "feature/", 1).replace(SLOT + "/", "agent/", 1)] = code
+    return files
 
 
 def own_paths(traceback: str) -> str:
@@ -56,12 +83,25 @@ def own_paths(traceback: str) -> str:
     return re.sub(rf'"[^"\n]*{SLOT}\b', '"agent', traceback)
 
 
-def settings_file(recipe: dict[str, Any], junction: Junction) -> bytes:
-    return json.dumps({"recipe": recipe, "junction": junction.model_dump()}, indent=1).encode()
+def _settings(recipe: dict[str, Any], junction: Junction, score_weights: dict[str, float] | None) -> dict[str, Any]:
+    weights = {"score_weights": score_weights} if score_weights else {}
+    return {"recipe": recipe, "junction": junction.model_dump()} | weights
 
 
-def build_package(source: Source, recipe: dict[str, Any], junction: Junction, edition: int = 2026) -> Package:
-    files = source | {RECIPE_FILE: settings_file(recipe, junction)}
+def default_settings() -> dict[str, Any]:
+    """What `feature/` reads when it is imported outside a package."""
+    junction = junction_of(load_scenario("default"))
+    return _settings(load_recipe().model_dump(mode="json"), junction, load_score_weights().model_dump())
+
+
+def build_package(
+    source: Source,
+    recipe: dict[str, Any],
+    junction: Junction,
+    edition: int = 2026,
+    score_weights: dict[str, float] | None = ScoreWeights().model_dump(),  # noqa: B008
+) -> Package:
+    files = source | {RECIPE_FILE: json.dumps(_settings(recipe, junction, score_weights), indent=1).encode()}
     adapter = f"{PLACES['feature']}/kaiwu.py"
     files[adapter] = re.sub(rb"(?m)^(EDITION\b.*= )\d+", rb"\g<1>%d" % edition, files[adapter])
     return Package(files, edition=edition)
@@ -69,4 +109,4 @@ def build_package(source: Source, recipe: dict[str, Any], junction: Junction, ed
 
 def weights_module(identity: str, model_file: bytes) -> Source:
     text = f'ID = "{identity}"\nWEIGHTS = """\n{base64.encodebytes(model_file).decode()}"""\n'
-    return {f"{SLOT}/model/weights.py": text.encode()}
+    return {WEIGHTS_FILE: text.encode()}

@@ -1,34 +1,94 @@
-"""A rule controller that gives training its start: it plays the first games, and then says what it would have done."""
+"""The teacher gives training its start: it plays the first games, and then says what it would have done."""
 
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from signalkit.arena.frames import Record
-from signalkit.arena.site import Junction
-from signalkit.baselines import Baseline
+from signalkit.arena.game import junction_of
+from signalkit.arena.scenario import Scenario
 from signalkit.baselines.controller import Responsive
 from signalkit.errors import UserError
+from signalkit.training.plan import PLANNER, Rule
+from signalkit.training.recipe import Recipe
 
-QUEUE_SECONDS = 2  # a standing queue needs so long anyway, and a pupil that decides less often plays faster
+QUEUE_SECONDS = 2  # a standing queue needs this long anyway, and a student that decides less often plays faster
+NEAR_TIE = 0.3  # points: a phase whose best plan costs this much more gets 1/e of the probability
 
 
-class Teacher:
+@dataclass(frozen=True)
+class Lesson:
+    rule: Rule
+    recipe: Recipe
+    plays: bool  # whether the teacher's choice replaces the student's
+
+    def teacher(self, scenario: Scenario, seed: int) -> "Teacher":
+        return (PlannerTeacher if self.rule.controller == PLANNER else RuleTeacher)(self, scenario, seed)
+
+
+class Teacher(ABC):
     """For one game."""
 
-    def __init__(self, baseline: Baseline, junction: Junction, durations: list[int], plays: bool) -> None:
-        controller = baseline.player(junction, 0)
-        if not isinstance(controller, Responsive):
-            raise UserError(f"teacher.name: {baseline.name} cannot teach; name one that watches traffic, like actuated")
-        self._controller, self._durations, self._plays = controller, durations, plays
+    def __init__(self, lesson: Lesson) -> None:
+        self._durations, self._plays = lesson.recipe.durations, lesson.plays
 
-    def __call__(self, observation: Record, act_data: Any) -> list[int]:
-        view, options = self._controller.view, self._controller.options
-        view.update(observation["frame_state"])
-        phase = self._controller.next_phase()
-        wanted = options.interval if phase == view.phase else options.min_green
-        if any(not car.speed for approach in view.approaches[phase] for car in approach.cars):
-            wanted = max(wanted, QUEUE_SECONDS)
-        seconds = min(self._durations, key=lambda each: abs(each - wanted))
+    def advise(self, observation: Record, act_data: Any) -> np.ndarray:
+        """A probability for each action."""
+        by_phase, seconds = self._think(observation["frame_state"])
+        best = int(by_phase.argmax())
+        duration = max(int(np.searchsorted(self._durations, seconds, "right")) - 1, 0)  # the longest that fits
         if self._plays and not act_data.explored:
-            act_data.phase_index, act_data.duration = phase, seconds
-        view.commit(int(act_data.phase_index), max(int(act_data.duration), 1))  # a new green gets 1 s at least
-        return [0, phase, seconds]
+            act_data.phase_index, act_data.duration = best, self._durations[duration]
+        advice = np.zeros((len(by_phase), len(self._durations)))
+        advice[:, 0] = by_phase
+        advice[best] = np.roll(advice[best], duration)
+        return advice.ravel()
+
+    @abstractmethod
+    def _think(self, frame: Record) -> tuple[np.ndarray, int]:
+        """A probability for each phase, and the seconds for the most likely one."""
+
+    @abstractmethod
+    def commit(self, action: list[int]) -> None:
+        """The action that was really sent."""
+
+
+class PlannerTeacher(Teacher):
+    def __init__(self, lesson: Lesson, scenario: Scenario, seed: int) -> None:
+        from signalkit.planner import Effort, Planner  # numba is slow to import
+
+        super().__init__(lesson)
+        self._planner = Planner(scenario, seed, lesson.recipe.objective, Effort(**lesson.rule.settings))
+
+    def _think(self, frame: Record) -> tuple[np.ndarray, int]:
+        advice = self._planner.advise(frame)
+        odds = np.exp((advice.costs.min() - advice.costs) / NEAR_TIE)
+        return odds / odds.sum(), advice.seconds
+
+    def commit(self, action: list[int]) -> None:
+        self._planner.commit(*action[1:])
+
+
+class RuleTeacher(Teacher):
+    def __init__(self, lesson: Lesson, scenario: Scenario, seed: int) -> None:
+        super().__init__(lesson)
+        controller = lesson.rule.baseline().player(junction_of(scenario), seed)
+        if not isinstance(controller, Responsive):
+            raise UserError(
+                f"teacher.name: {lesson.rule.name} cannot teach; name one that watches traffic, like actuated"
+            )
+        self._controller = controller
+
+    def _think(self, frame: Record) -> tuple[np.ndarray, int]:
+        view, options = self._controller.view, self._controller.options
+        view.update(frame)
+        phase = self._controller.next_phase()
+        seconds = options.interval if phase == view.phase else options.min_green
+        if any(not car.speed for approach in view.approaches[phase] for car in approach.cars):
+            seconds = max(seconds, QUEUE_SECONDS)
+        return np.eye(len(view.approaches))[phase], seconds
+
+    def commit(self, action: list[int]) -> None:
+        self._controller.view.commit(*action[1:])

@@ -27,15 +27,12 @@ class Trained:
         if reason := self.why_not_at(junction):
             raise UserError(f"{self.name} cannot play at {junction.name}: {reason}. Train there with --scenario")
         source = self.source | weights_module(self.digest, self.model.to_bytes())
-        return build_package(source, self.model.recipe, junction, edition)
+        return build_package(source, self.model.recipe, junction, edition, self.model.score_weights)
 
     def why_not_at(self, junction: Junction) -> str | None:
-        own, recipe = self.model.junction, self.model.recipe
-        other_lanes = (junction.lanes, junction.phases) != (own.lanes, own.phases)
-        if other_lanes and recipe["network"]["name"] != "phase-shared":
-            return f"its {recipe['network']['name']} network has weights for each lane of {own.name}"
-        if other_lanes and "each_lane" in recipe["features"]:
-            return f"its `each_lane` feature is for the lanes of {own.name}"
-        if "identity" in recipe["features"] and len(junction.phases) != len(own.phases):
-            return f"its `identity` feature is for the {len(own.phases)} phases of {own.name}"
+        own, ties = self.model.junction, self.model.ties
+        if "lanes" in ties and (junction.lanes, junction.phases) != (own.lanes, own.phases):
+            return f"its {ties['lanes']} is for the lanes of {own.name}"
+        if "phases" in ties and len(junction.phases) != len(own.phases):
+            return f"its {ties['phases']} is for the {len(own.phases)} phases of {own.name}"
         return None

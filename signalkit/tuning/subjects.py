@@ -4,8 +4,8 @@ import contextlib
 import hashlib
 import statistics
 import tempfile
-from collections.abc import Callable, Sequence
-from concurrent.futures import Executor, Future
+from collections.abc import Sequence
+from concurrent.futures import Executor
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
@@ -21,9 +21,11 @@ from signalkit.training.run import create_run
 from signalkit.training.source import Source, copy_source
 from signalkit.training.trainer import Progress, train
 from signalkit.tuning.space import Objective, Space
+from signalkit.workers import InlineExecutor
 
 Changes = dict[str, Any]  # by dotted key
 CURVES_BEFORE_PRUNING = 3
+WARM_UP = 1 / 3  # of training. Earlier validations say little about how it will end
 
 
 class Candidate(NamedTuple):
@@ -79,9 +81,9 @@ class RecipeSubject:
 
     def __init__(self, space: Space) -> None:
         assert space.recipe
-        selection = {"training": {"select_on": "trip_delay"}} if space.objective == "trip-delay" else {}
-        self._start, self._games = load_recipe(space.recipe, selection), space.training_games
-        self.objective: Objective = space.objective or "scores"
+        self._start = load_recipe(space.recipe, {"objective": space.objective} if space.objective else {})
+        self.objective: Objective = self._start.objective
+        self._games = space.training_games
         self._source = copy_source()
         self.name, self.suite = Path(space.recipe).stem, self._start.training.suite
         described = f"{Package(self._source).digest}/{self._games}/{self._start.model_dump_json()}"
@@ -109,15 +111,8 @@ def median_curve(curves: Sequence[Sequence[float]]) -> list[float]:
     return [statistics.median(column) for column in columns if len(column) >= CURVES_BEFORE_PRUNING]
 
 
-class _Behind(Exception):
+class _Pruned(Exception):
     pass
-
-
-class _InThisThread(Executor):
-    def submit(self, function: Callable[..., Any], /, *args: Any, **named: Any) -> Future[Any]:
-        future: Future[Any] = Future()
-        future.set_result(function(*args, **named))
-        return future
 
 
 def _train(
@@ -125,23 +120,19 @@ def _train(
 ) -> Candidate:
     """A whole training as one task, so that its process is started once and its files stay on one machine."""
     curve: list[float] = []
-    due = 0
 
     def watch(progress: Progress) -> None:
-        nonlocal due
-        step, validated = len(curve), due  # a validation runs in the round after it falls due
-        due = int(progress.fraction * recipe.training.validations)
-        if progress.validation is not None and validated > step:
-            curve.append(progress.validation)
-            # The first validation says little of how training will end.
-            if 0 < step < len(floors) and progress.validation < floors[step]:
-                raise _Behind
+        if progress.validation is None or progress.validations == len(curve):
+            return
+        curve.extend([progress.validation] * (progress.validations - len(curve)))
+        if WARM_UP <= progress.fraction < 1 and len(curve) <= len(floors) and curve[-1] < floors[len(curve) - 1]:
+            raise _Pruned
 
     with tempfile.TemporaryDirectory(prefix="signalkit-", ignore_cleanup_errors=True) as folder:
         run = create_run(Path(folder), recipe, scenarios, seed=seed, games=games, source=source)
         try:
-            with contextlib.suppress(_Behind):
-                train(run, _InThisThread(), watch)
+            with contextlib.suppress(_Pruned):
+                train(run, InlineExecutor(), watch)
                 return Candidate(Entry("trial", "trial", run.trained().package()), curve)
         except UserError as error:
             return Candidate(None, curve, str(error))
