@@ -11,6 +11,7 @@ from typer.core import TyperCommand, TyperOption
 
 from signalkit.cli.calibrate import calibrate
 from signalkit.cli.evaluate import evaluate
+from signalkit.cli.explain import explain
 from signalkit.cli.init import init
 from signalkit.cli.leaderboard import leaderboard
 from signalkit.cli.runs import runs
@@ -24,6 +25,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "init": init,
     "train": train,
     "evaluate": evaluate,
+    "explain": explain,
     "leaderboard": leaderboard,
     "runs": runs,
     "submit": submit,

@@ -17,7 +17,7 @@ def explain(
     ] = None,
     suite: Annotated[str | None, typer.Option(metavar="NAME|FILE", help="The suite that has the scenario.")] = None,
     signal: Signal = None,
-    slot: Annotated[str, typer.Option(metavar="NAME", help="The slot of a package that plays.")] = "diy",
+    slot: Annotated[str | None, typer.Option(metavar="NAME", help="The slot of a package that plays.")] = None,
     every_step: Annotated[bool, typer.Option("--every-step", help="Ask for an action between gates too.")] = False,
 ) -> None:
     """Show what an entry saw at one decision, and why it chose its action.

@@ -55,7 +55,7 @@ def moment(
     step: int = 0,
     suite: str | None = None,
     signal: str | None = None,
-    slot: str = "diy",
+    slot: str | None = None,
     every_step: bool = False,
 ) -> Moment:
     """Play `entry` in the leaderboard's game (`scenario`, `seed`), and return its last decision at or before `step`."""
