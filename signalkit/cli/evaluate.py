@@ -9,6 +9,7 @@ from signalkit.cli.game_options import (
     Cluster,
     Cores,
     Csv,
+    Debug,
     Games,
     Json,
     RankBy,
@@ -52,6 +53,7 @@ def evaluate(
     no_store: Annotated[bool, typer.Option("--no-store", help="Neither reuse nor keep results.")] = False,
     cores: Cores = None,
     cluster: Cluster = None,
+    debug: Debug = False,
 ) -> None:
     """Rank entries on the same traffic.
 
@@ -87,7 +89,7 @@ def evaluate(
     manner, measure = Manner(every_step, time_limit), MEASURES[rank_by]
     with (
         contextlib.nullcontext() if no_store or gui else open_store() as store,
-        open_executor(cores, cluster) as executor,
+        open_executor(cores, cluster, debug) as executor,
     ):
         if gui:
             fixtures = [chosen or fixtures[0]]
@@ -96,7 +98,7 @@ def evaluate(
             board = evaluation.evaluate(entries, fixtures, executor, store, measure, manner)
         export.write_files(board, json, csv)
         if report:
-            options = {"--suite": suite, "--signal": signal, "--slot": slot}
+            options = {"--suite": suite, "--signal": signal, "--slot": None if slot == "diy" else slot}
             files = {each.name: typed for each, typed in zip(scenarios, dict.fromkeys(scenario or ()), strict=False)}
             recorded = record_replay(board, entries, fixtures, chosen, executor, manner, options, files)
             report = write_report(board, entries, recorded, report, language)
