@@ -44,8 +44,9 @@ def evaluate(
     ] = None,
     gui: Annotated[bool, typer.Option("--gui", help="Play just one game, live in sumo-gui.")] = False,
     slot: Annotated[
-        str, typer.Option(metavar="NAME", help="The slot that plays; PATH#SLOT sets it for one package.")
-    ] = "diy",
+        str | None,
+        typer.Option(metavar="NAME", help="A package's slot; by default the one trained, or diy. PATH#SLOT sets one."),
+    ] = None,
     every_step: Annotated[bool, typer.Option("--every-step", help="Ask for an action between gates too.")] = False,
     time_limit: Annotated[
         float, typer.Option(min=1, max=86400, metavar="SECONDS", help="A game slower than this per 1000 steps is lost.")
