@@ -178,8 +178,7 @@ def race(scratch: Path) -> None:
     best = json.loads(RIVAL_FILE.read_bytes())
     print(f"The rival's best validates at {best['validation']:.0f}.")
     table("seed", "games for each model", "CPU seconds", "share of its time", "validation", "lead on leaderboard games")
-    # One checkpoint leaves nothing for validation to choose from.
-    unchosen = "--set", "training.validations=1", "--set", "training.validation_games=1"
+    unchosen = "--set", "training.validations=0"  # the last weights are kept
     for seed in range(3):
         for games in (4, 6, 8, 12, 16, 32, 64):
             options = "--scenario", "default", "--games", games, "--seed", seed, *unchosen
