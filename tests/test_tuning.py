@@ -214,10 +214,11 @@ def test_training_is_judged_only_where_three_trials_went_before():
     assert median_curve([[1, 5, 9], [2, 4], [6, 8, 9], []]) == [2, 5]
 
 
-def test_a_trial_of_the_default_recipe_that_does_not_learn_is_stopped_in_training(desk):
-    space = "recipe: default\ntrials: 4\ngames: 1\ntraining_games: 30\nparameters: {learner.rate: [1e-9]}"
-    Path("stuck.yaml").write_text(space, encoding="utf-8")
-    search = search_of("stuck.yaml")
+def test_a_poor_trial_of_the_default_recipe_is_stopped_in_training(desk):
+    space = "recipe: default\ntrials: 4\ngames: 1\ntraining_games: 18\nparameters: {durations: [[40]]}"
+    # In a game of 67 s, greens of 40 s leave half of the phases unserved.
+    Path("poor.yaml").write_text(space, encoding="utf-8")
+    search = search_of("poor.yaml")
     trials = search.journal.trials
 
     def copy_the_start(number):  # cheaper than training two more good trials
@@ -225,9 +226,9 @@ def test_a_trial_of_the_default_recipe_that_does_not_learn_is_stopped_in_trainin
 
     with open_executor(1) as executor:
         search.run(executor, 1, copy_the_start)
-    start, stuck = trials[0], trials[3]
-    assert (stuck.state, stuck.values) == ("pruned", [])
-    assert len(start.curve) / 3 <= len(stuck.curve) < len(start.curve)
+    start, poor = trials[0], trials[3]
+    assert (poor.state, poor.values) == ("pruned", [])
+    assert 1 < len(poor.curve) < len(start.curve)
 
 
 def test_the_default_objective_is_the_recipes_or_the_platform_score(desk):
