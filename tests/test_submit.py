@@ -28,6 +28,7 @@ from signalkit.framework.standins.rehearsal import Replay, at_gate
 from signalkit.framework.standins.slot import ALGO_CONF, APP_CONF, TASK_CONF
 from signalkit.framework.standins.task import Task
 from signalkit.submission.choice import choose
+from signalkit.submission.readme import README
 from signalkit.submission.recording import contest_scenario, record
 from signalkit.submission.upload import build, write_upload
 from signalkit.training.model_file import Model, join_weights
@@ -273,6 +274,16 @@ def test_a_failed_game_or_game_log_ends_the_task_here_but_not_on_the_platform(
     Task(zipped, log := PlatformLog(), tmp_path / "there").play(Replay(recording.games, lambda started: started == 2))
     assert len(log.errors) >= 2
     assert all(line.startswith("signalkit-fallback") for line in log.errors)
+
+
+def test_the_readme_says_in_both_languages_what_was_imitated_even_after_fine_tuning(model):
+    def readme(*teachers):
+        history = [{"teacher": teacher, "objective": "platform", "started_from": None} for teacher in teachers]
+        return build(Trained("mine", copy_source(), dataclasses.replace(model, history=history))).files[README].decode()
+
+    for words in ("imitating “planner”", "模仿", "3 models vote", "`waiting`", "`queue`", "phase-shared", "DQN"):
+        assert words in readme("planner", None)
+    assert "imitating" not in readme(None)
 
 
 def test_a_run_of_release_0_1_still_gets_a_zip(tmp_path):

@@ -48,7 +48,7 @@ def submit(
         choice = choose(names or [])
         print(*choice.notes, sep="\n", flush=True)
         trained = choice.trained
-        upload = write_upload(trained, out, edition, template, python)
+        upload = write_upload(trained, out, edition, template, python, choice.parts)
         fine_tunes = trained.model.recipe["platform"]["fine_tune"]
         effect = "It fine-tunes the weights." if fine_tunes else "It saves the weights unchanged."
         slot, stop = "diy", STOP_OURS.format(digest=trained.digest)

@@ -1,16 +1,10 @@
 """The package that this worker process holds."""
 
-from pathlib import Path
 from typing import Any
 
-from signalkit.framework.package import Package
 from signalkit.framework.standins.evaluation import EvaluationPlayer
 from signalkit.framework.standins.log import Log, Monitor
 from signalkit.framework.standins.slot import Slot, make_runtime_warnings_fatal
-
-
-def activate(package: Package, root: Path) -> None:
-    package.activate(root)
 
 
 def active_slot() -> Slot:

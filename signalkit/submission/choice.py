@@ -17,14 +17,15 @@ from signalkit.training.run import Run, find_run, is_run, list_runs, load_traine
 from signalkit.training.trained import Trained
 
 # Runs that vote together share one recipe in the zip, so they may differ only in how they were trained.
-MAY_DIFFER = {"training", "teacher", "objective"}
-MAY_DIFFER_UNLESS_FINE_TUNED = {"learner", "reward", "exploration"}
+MAY_DIFFER = {"training", "teacher", "fine_tuning"}
+MAY_DIFFER_UNLESS_FINE_TUNED = {"learner", "reward", "objective", "exploration"}
 
 
 @dataclass(frozen=True)
 class Choice:
     trained: Trained
     notes: list[str]  # the first says what was taken, and why
+    parts: list[Trained]  # the runs that vote together, if there are several
 
 
 def find_package(names: Sequence[str]) -> Path | None:
@@ -61,7 +62,7 @@ def choose(names: Sequence[str]) -> Choice:
     trained = parts[0] if len(parts) == 1 else _joined(parts)
     taken = [find_run(name) for name in names if name != "shipped"]
     facts = f"{trained.model.members} model{'s' * (trained.model.members > 1)}"
-    if len(parts) == len(taken) == 1 and taken[0].finished:
+    if len(parts) == len(taken) == 1:
         facts += f", {describe(taken[0], trained.validation)}"
     notes = [f"Took {trained.name}, {why}: {facts}."]
     notes += [f"{run.name} is unfinished; these are its best models so far." for run in taken if not run.finished]
@@ -70,12 +71,13 @@ def choose(names: Sequence[str]) -> Choice:
         notes.append(f"Passed over as unfinished: {', '.join(unfinished)}.")
     if finished := [run for run in others if run.finished]:
         notes.append(_comparison(taken[0] if len(parts) == len(taken) == 1 else None, finished))
-    return Choice(trained, notes)
+    return Choice(trained, notes, parts if len(parts) > 1 else [])
 
 
 def _validated_on(run: Run) -> object:
-    training = run.plan.recipe.training
-    return run.plan.scenarios, training.validation_games, training.select_on
+    plan = run.plan
+    games = plan.validation_games or plan.recipe.training.validation_games  # release 0.1 kept it in the recipe
+    return plan.scenarios, games, plan.recipe.objective, plan.score_weights, plan.code_format
 
 
 def _comparison(taken: Run | None, others: list[Run]) -> str:
@@ -102,7 +104,9 @@ def _joined(parts: list[Trained]) -> Trained:
     for first, second in combinations(parts, 2):
         pair = f"{first.name} and {second.name}"
         if edited := sorted({name for name, _ in first.source.items() ^ second.source.items()}):
-            raise UserError(f"{pair} cannot vote together: their {edited[0]} differs. Train all three on one code")
+            raise UserError(
+                f"{pair} cannot vote together: their {edited[0]} differs. Train all three with the same code"
+            )
         ours, theirs = first.model.recipe, second.model.recipe
         free = MAY_DIFFER if ours["platform"]["fine_tune"] else MAY_DIFFER | MAY_DIFFER_UNLESS_FINE_TUNED
         if keys := [key for key in ours | theirs if key not in free and ours.get(key) != theirs.get(key)]:

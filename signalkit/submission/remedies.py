@@ -29,18 +29,17 @@ _REMEDIES = {  # the first that matches the error is shown
     r"NotImplementedError|'NoneType'": "Finish this code, or the function whose result it uses. It may be a stub.",
     r"SyntaxError|IndentationError": "Correct this line. The platform has Python 3.11.",
 }
+_NO_RESET = "Evaluation may never call reset, so `exploit` must work without it."
 _BY_STAGE = {  # for an error that no pattern explains, by the first stage that it failed
+    "game on SUMO": f"Correct this line. {_NO_RESET}",
     "smoke test": "Correct this line. The smoke test sets is_train_test, and calls `learn` with only 2 samples.",
-    "training task": "Correct this line. `train.py --package` runs the workflow, and keeps the whole traceback.",
-    "loading": "Make load_model read what save_model writes. Otherwise the platform plays with untrained weights.",
-    "evaluation at gates": (
-        "Evaluation may never call reset. It may send init_state only in the first frame, and no score_info or lights. "
-        "Make `exploit` work without them."
-    ),
+    "training task": "Correct this line. Four workflows run, each with its own process_index.",
+    "loading": "Make load_model read the checkpoint. Otherwise the platform plays with untrained weights.",
+    "evaluation at gates": f"{_NO_RESET} It may get init_state only in the first frame, and no score_info or lights.",
     "evaluation on every step": "Make `exploit` return [None, None, None] when legal_action[0] is 0.",
     "evaluation of the saved model": "Make load_model read what save_model writes, in a new process.",
-    "game on SUMO": "Correct this line. Evaluation may call `exploit` without calling reset first.",
 }
+_IN_ALL_TRAINING = "Correct this line. To see the whole traceback, train the package with train.py --package."
 
 
 def explain(fault: str, stages: list[str], package: Package) -> str:
@@ -49,8 +48,8 @@ def explain(fault: str, stages: list[str], package: Package) -> str:
     if place := re.match(r"([^,]+), line (\d+): ", fault):
         code = package.files.get(place[1], b"").splitlines()[int(place[2]) - 1 :][:1]
         lines += [f"    {line.decode(errors='replace').strip()[:200]}" for line in code]
-    if re.match(r"\w+: ", fault[place.end() if place else 0 :]):
+    if stages[0] in _BY_STAGE and re.match(r"\w+: ", fault[place.end() if place else 0 :]):
         remedies = [remedy for pattern, remedy in _REMEDIES.items() if re.search(pattern, fault)]
-        remedies += [_BY_STAGE[stage] for stage in stages if stage in _BY_STAGE]
-        lines += [f"What to do: {remedy.format(slot=package.slot, edition=package.edition)}" for remedy in remedies[:1]]
+        remedies.append(_IN_ALL_TRAINING if {"smoke test", "training task"} <= set(stages) else _BY_STAGE[stages[0]])
+        lines.append(f"What to do: {remedies[0].format(slot=package.slot, edition=package.edition)}")
     return "\n".join(f"  {line}" for line in lines)

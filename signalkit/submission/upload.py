@@ -1,6 +1,7 @@
 """From trained models, or from anyone's package, to a checked zip on disk."""
 
 import dataclasses
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from signalkit.project import command
 from signalkit.submission.check import AT_GATES, EVERY_STEP, SAVED, Checked, CheckFailed, check_zip
 from signalkit.submission.layout import own_surroundings, surround, template_surroundings
 from signalkit.submission.packages import Prepared
+from signalkit.submission.readme import README, readme
 from signalkit.submission.recording import contest_scenario, record
 from signalkit.training.trained import Trained
 
@@ -29,7 +31,9 @@ class Upload:
     checked: Checked
 
 
-def build(trained: Trained, edition: int | None = None, template: Path | None = None) -> Package:
+def build(
+    trained: Trained, edition: int | None = None, template: Path | None = None, parts: Sequence[Trained] = ()
+) -> Package:
     own, contest = trained.model.junction, junction_of(contest_scenario())
     if (own.lanes, own.phases) != (contest.lanes, contest.phases):
         carry_over = f"To carry it over: {command('train')} --from {trained.name} --suite training"
@@ -45,6 +49,7 @@ def build(trained: Trained, edition: int | None = None, template: Path | None = 
     agent = trained.package(surroundings.edition)
     # A run of release 0.1 imports `tools` in the learner too.
     files = agent.files | {ADAPTER: agent.files[ADAPTER].replace(_OLD_IMPORT, _LATE_IMPORT)}
+    files[README] = readme(trained, parts).encode()
     return surround(dataclasses.replace(agent, files=files), surroundings)
 
 
@@ -54,9 +59,10 @@ def write_upload(
     edition: int | None = None,
     template: Path | None = None,
     python: str | None = None,
+    parts: Sequence[Trained] = (),
 ) -> Upload:
     """Nothing is written unless the zip passes its check. `out` is a .zip file, or a folder for the usual name."""
-    package = build(trained, edition, template)
+    package = build(trained, edition, template, parts)
     path = _destination(out, f"{trained.name}-{trained.digest}-{package.edition}", template)
     content = zip_bytes(package.files)
     must_match = (
