@@ -40,10 +40,12 @@ from signalkit.training.trained import Trained
 
 def untrained(folder, changes=None, members=3):
     recipe, junction = load_recipe("default", changes).model_dump(mode="json"), junction_of(contest_scenario())
-    with activated(build_package(copy_source(), recipe, junction), folder) as slot:
-        network = slot.module("model.model").build_network()
-    weights = [network.initial_weights(np.random.default_rng(member)) for member in range(members)]
-    return Model(join_weights(weights), recipe, junction)
+    score_weights = {"queue": 1, "delay": 1, "speed": 1}
+    history = [{"teacher": None, "objective": "platform", "score_weights": score_weights, "started_from": None}]
+    with activated(build_package(copy_source(), recipe, junction, score_weights=score_weights), folder) as slot:
+        slot.seed(0)
+        weights = [slot.agent_class()().weights for _ in range(members)]
+    return Model(join_weights(weights), recipe, junction, history=history)
 
 
 @pytest.fixture(scope="module")
@@ -217,7 +219,11 @@ def test_three_one_model_runs_vote_together_if_their_code_and_features_match(mod
     assert choose(["a", "b", "c"]).trained.model.to_bytes() == model.to_bytes()
     make_run("three", model)
     make_run("slower", dataclasses.replace(model.member(2), recipe=model.recipe | {"durations": [9, 19, 29, 39]}))
-    for name, change in {"own": {"own": {"eps": 1}}, "red": {"longest_red": 7}, "taught": {"teacher": None}}.items():
+    for name, change in {
+        "own": {"own": {"eps": 1}},
+        "red": {"longest_red": 7},
+        "taught": {"teacher": {"name": None}},
+    }.items():
         make_run(name, dataclasses.replace(model.member(2), recipe=model.recipe | change))
     assert choose(["a", "b", "taught"]).trained.model.members == 3
     (make_run("edited", model.member(2)).folder / "agent_diy/feature/road.py").write_text("", encoding="utf-8")
@@ -341,8 +347,8 @@ def test_the_vote_through_the_zip(tmp_path, recording, votes, outcomes):
     model = untrained(tmp_path / "dense", {"network": {"name": "dense", "hidden": [2]}, "durations": durations})
     weights = {name: np.zeros_like(array) for name, array in model.weights.items()}
     for member, (phase, seconds) in enumerate(votes):
-        weights["advantage_phase.bias"][member, 0, phase] = 1
-        weights["advantage_duration.bias"][member, 0, durations.index(seconds)] = 1
+        weights["advantage_phase.bias"][member, phase] = 1
+        weights["advantage_duration.bias"][member, durations.index(seconds)] = 1
     trained = Trained("voters", copy_source(), dataclasses.replace(model, weights=weights))
     (tmp_path / "voters.zip").write_bytes(zip_bytes(build(trained).files))
     first = recording.games[0][0]

@@ -39,7 +39,7 @@ _BY_STAGE = {  # for an error that no pattern explains, by the first stage that 
     "evaluation on every step": "Make `exploit` return [None, None, None] when legal_action[0] is 0.",
     "evaluation of the saved model": "Make load_model read what save_model writes, in a new process.",
 }
-_IN_ALL_TRAINING = "Correct this line. To see the whole traceback, train the package with train.py --package."
+_IN_ALL_TRAINING = "Correct this line. It would end the training task on the platform."
 
 
 def explain(fault: str, stages: list[str], package: Package) -> str:

@@ -22,6 +22,7 @@ class EvaluationPlayer:
         except Exception as error:  # the platform only logs it, and plays on with whatever weights are there
             self.load_error = error
             self.log.exception(f"load_model failed on checkpoint {checkpoint and checkpoint[1]}: {error!r}")
+        self.log.level = logging.INFO  # what it logs while it plays is shown, but not its start-up in every game
 
     def __call__(self, observation: dict[str, Any], extra_info: dict[str, Any]) -> Any:
         return self.agent.exploit({"obs": observation, "extra_info": extra_info})

@@ -21,7 +21,7 @@ class Log:
     """
 
     def __init__(self, stream: TextIO | None = None, level: int = logging.INFO) -> None:
-        self._stream, self._level = stream, level
+        self._stream, self.level = stream, level
         self._minute, self._calls = 0, collections.Counter[int]()
         self.clock: Callable[[], float] | None = None  # a task's, which turns on the limit for each minute
         self.lines: collections.deque[str] = collections.deque(maxlen=1000)
@@ -74,7 +74,7 @@ class Log:
         return over
 
     def _print(self, level: int, line: str) -> None:
-        if level >= self._level:
+        if level >= self.level:
             print(
                 time.strftime("%Y-%m-%d %H:%M:%S"),
                 logging.getLevelName(level),
