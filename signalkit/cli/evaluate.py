@@ -99,7 +99,7 @@ def evaluate(
             board = evaluation.evaluate(entries, fixtures, executor, store, measure, manner)
         export.write_files(board, json, csv)
         if report:
-            options = {"--suite": suite, "--signal": signal, "--slot": None if slot == "diy" else slot}
+            options = {"--suite": suite, "--signal": signal, "--slot": slot}
             files = {each.name: typed for each, typed in zip(scenarios, dict.fromkeys(scenario or ()), strict=False)}
             recorded = record_replay(board, entries, fixtures, chosen, executor, manner, options, files)
             report = write_report(board, entries, recorded, report, language)
