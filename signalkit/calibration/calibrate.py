@@ -2,56 +2,55 @@
 
 from collections.abc import Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
 
 import yaml
 
-from signalkit.arena.scenario import load_scenario
-from signalkit.calibration.driving import KNOBS, match_driving
+from signalkit.arena.scenario import Scenario, load_scenario
+from signalkit.calibration.demand import measure_demand
+from signalkit.calibration.driving import match_driving
+from signalkit.calibration.findings import Findings
 from signalkit.calibration.logs import LoggedGame
-from signalkit.calibration.rules import Check, check_rules, extensions_are_switches
-from signalkit.calibration.settings import Estimates
+from signalkit.calibration.rules import extensions_are_switches
+from signalkit.calibration.settings import measure_roads, measure_rounding, measure_speeds, measure_vehicles
+from signalkit.calibration.signal import measure_signal
 from signalkit.errors import UserError
 from signalkit.files import nest
 
-HEADER = "# Written by `signalkit calibrate`, which overwrites any file that starts with this line.\n"
-ENOUGH_GAMES = 10
+BASE = "ranges"  # what is not measured stays unknown, and nobody gives up there
+HEADER = f"""# Written by `signalkit calibrate`, which replaces any file that starts with this line.
+# Each game draws a value from each [low, high]. Settings that were not measured come from `{BASE}`.
+"""
+ENOUGH_GAMES = 3
 FEWEST_VEHICLES = 20
 
 
-@dataclass(frozen=True)
-class Calibration:
-    changes: dict[str, Any]  # to the default scenario, by dotted key
-    checks: list[Check]
-    notes: list[str]
-
-    def to_yaml(self) -> str:
-        content = {"extends": "default", **nest(self.changes)}
-        return HEADER + yaml.safe_dump(content, sort_keys=False)
-
-
-def check_destination(path: Path) -> None:
-    if path.suffix.lower() not in (".yaml", ".yml"):
-        raise UserError(f"--out {path}: a scenario file's name ends in .yaml")
-    if path.exists() and not path.read_bytes().startswith(HEADER.strip().encode()):
-        raise UserError(f"--out {path}: that file was not written by calibrate; choose another name")
-
-
-def calibrate(games: Sequence[LoggedGame], executor: Executor, source: object = "log") -> Calibration:
-    base = load_scenario("default")
+def measure(games: Sequence[LoggedGame], base: Scenario, source: object = "log") -> Findings:
+    """The settings that need no local games."""
     if any(game.lanes != games[0].lanes for game in games) or set(games[0].lanes) != set(base.junction.lanes):
-        raise UserError(f"{source}: every game must be at the default scenario's junction, lanes {base.junction.lanes}")
+        raise UserError(f"{source}: every game must be at the contest's junction, with lanes {base.junction.lanes}")
     if (vehicles := sum(sum(game.arrivals) for game in games)) < FEWEST_VEHICLES:
-        raise UserError(f"{source}: only {vehicles} vehicles arrived in all; log {ENOUGH_GAMES} full games")
-    estimates = Estimates(games, base)
-    changes, notes = estimates.changes, estimates.notes
-    # Whole-number fields may be cut or rounded, and the log cannot tell which.
-    changes |= {"rules.cut_integers": 0.5, "rules.extensions_are_switches": extensions_are_switches(games)}
-    driving = match_driving(games, base.changed(nest(changes), source), executor)
-    changes |= {f"drivers.{knob}": value for knob, value in driving.items()}
-    notes += [f"drivers.{knob}: too few samples, so the default is kept." for knob in KNOBS if knob not in driving]
+        raise UserError(f"{source}: only {vehicles} vehicles arrived. Log {ENOUGH_GAMES} full games")
+    found = Findings()
+    measure_roads(games, base, found)
+    measure_vehicles(games, found)
+    measure_rounding(games, found)
+    measure_speeds(games, base, found)
+    measure_demand(games, base, found)
+    measure_signal(games, found)
+    if extensions_are_switches(games):
+        found.set("rules.extensions_are_switches", True, "only this fits the platform's count")
     if len(games) < ENOUGH_GAMES:
-        notes.append(f"With fewer than {ENOUGH_GAMES} games, demand and its split are rough.")
-    return Calibration(dict(sorted(changes.items())), check_rules(games), notes)
+        found.notes.append(f"With fewer than {ENOUGH_GAMES} games, the demand is only a rough estimate.")
+    return found
+
+
+def calibrate(games: Sequence[LoggedGame], executor: Executor, source: object = "log") -> Findings:
+    base = load_scenario(BASE)
+    found = measure(games, base, source)
+    match_driving(games, base.changed(nest(found.changes), source), executor, found)
+    return found
+
+
+def to_yaml(found: Findings) -> str:
+    content = {"extends": BASE, **nest(dict(sorted(found.changes.items())))}
+    return HEADER + yaml.safe_dump(content, sort_keys=False, default_flow_style=None, width=120)

@@ -1,90 +1,158 @@
-"""How drivers start and follow. The platform is not SUMO, so these are adjusted until local games log the same."""
+"""How drivers start, stop and follow. The platform is not SUMO, so we adjust these until local games log the same."""
 
-import runpy
+import math
 from collections.abc import Sequence
 from concurrent.futures import Executor
-from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
+from scipy.optimize import lsq_linear
 
-from signalkit import project, seeds
-from signalkit.arena.game import Game, junction_of
-from signalkit.arena.scenario import STEP_SECONDS, Scenario
-from signalkit.baselines import Baseline, load_baseline
-from signalkit.calibration.logs import LoggedGame, parse, pooled
-from signalkit.calibration.settings import FEWEST_SAMPLES
-from signalkit.workers import in_worker
+from signalkit import seeds
+from signalkit.arena.scenario import STEP_SECONDS, Scenario, limits
+from signalkit.baselines import load_baseline
+from signalkit.calibration.findings import FEWEST_SAMPLES, Z95, Findings, allowed
+from signalkit.calibration.local import play_logged
+from signalkit.calibration.logs import LoggedGame, pooled
 
-ROUNDS, GAMES = 4, 3
+ROUNDS, GAMES = 4, 2
 HALF_STEP = STEP_SECONDS / 2
 SOFTEST_BRAKING = 2  # m/s²; drivers who lose more time than this in stopping creep up to the line, as IDM's do
-# Each setting, the logged figure that shows it, and its limits.
-KNOBS = {
-    "acceleration": ("start_loss", 0.5, 10),
-    "imperfection": ("cruise_loss", 0, 1),
-    "braking": ("stop_loss", 2, 9),
-    "startup_delay": ("launch", 0, 5),
-    "headway": ("discharge", 0.7, 4),
-}
 
 
-def game_log_file() -> Path:
-    return project.folder("agent") / "workflow" / "game_log.py"
+class Knob(NamedTuple):
+    key: str
+    figures: list[str]  # the logged figures that show it best
+    probe: float  # a change that is large enough to see in one game
+    inverted: bool = False  # the time lost in starting or stopping grows with 1 / value, so that is fitted
+
+    def scaled(self, value: float) -> float:
+        """From the setting's value to the fitted one, and back."""
+        return 1 / max(value, 1e-3) if self.inverted else value
 
 
-def logged_lines(game_log: Path, scenario: Scenario, seed: int, baseline: Baseline) -> list[str]:
-    """What the workflow would log of one game. Runs the contestant's file, so call it in a worker."""
-    junction = junction_of(scenario)
-    log, player = runpy.run_path(str(game_log))["GameLog"](junction.lanes), baseline.player(junction, seed)
-    with Game(scenario, seed, trips=False) as game:
-        while not game.over:
-            observed = game.observe()
-            action = player(*observed)
-            log.see(*observed, action)
-            game.step(action)
-        log.see(*game.observe(), None)
-    return list(log.lines())
+KNOBS = [
+    Knob("acceleration", ["start_loss"], 0.04, inverted=True),
+    Knob("imperfection", ["cruise_loss"], 0.1),
+    Knob("braking", ["stop_loss", "hardest_braking"], 0.04, inverted=True),
+    Knob("startup_delay", ["launch"], 0.3),
+    Knob("headway", ["headway_1", "headway_2", "headway_3"], 0.25),
+]
+STEP_ERRORS = {"launch": 0.08, "headway_1": 0.2, "headway_2": 0.06}  # s; the first cars of a queue move in whole steps
 
 
-def play_logged(scenario: Scenario, game_seeds: Sequence[int], baseline: Baseline, executor: Executor) -> list[str]:
-    playing = [
-        executor.submit(in_worker, None, logged_lines, game_log_file(), scenario, seed, baseline) for seed in game_seeds
-    ]
-    return [line for game in playing for line in game.result()]
+def match_driving(games: Sequence[LoggedGame], scenario: Scenario, executor: Executor, found: Findings) -> None:
+    scenario, stop = _test_track(scenario, games), pooled(games, "stop_loss")
+    (following,) = scenario.drivers.following
+    if stop.samples >= FEWEST_SAMPLES:
+        found.set("drivers.following", [following], f"cars lose {stop.value:.1f} s in stopping", following)
+    knobs = []
+    for knob in KNOBS:
+        if sum(pooled(games, name).samples for name in knob.figures) < FEWEST_SAMPLES:
+            found.missing(f"drivers.{knob.key}", "the log has too few cars that show it")
+        elif (knob.key, following) != ("imperfection", "IDM"):  # IDM has no such setting
+            knobs.append(knob)
+    if knobs:
+        for knob, value, error in zip(knobs, *_fit(games, scenario, knobs, executor), strict=True):
+            low, middle, high = sorted(knob.scaled(value + side * Z95 * error) for side in (-1, 0, 1))
+            if knob.inverted and high * STEP_SECONDS > 0.9 * scenario.env_conf.speed_limit:
+                high = math.inf  # cars start or stop within one step, so any higher value looks the same
+            found.estimate(f"drivers.{knob.key}", middle, low, high)
+    _yellow_running(games, scenario, found)
 
 
-def match_driving(games: Sequence[LoggedGame], scenario: Scenario, executor: Executor) -> dict[str, Any]:
-    """The `drivers` settings that the log has enough samples for."""
-    targets = {knob: pooled(games, figure) for knob, (figure, _, _) in KNOBS.items()}
-    values = {knob: float(np.mean(getattr(scenario.drivers, knob))) for knob in KNOBS}
-    measured = [knob for knob, target in targets.items() if target.samples >= FEWEST_SAMPLES]
-    speed, following = scenario.env_conf.speed_limit, scenario.drivers.following
-    if "acceleration" in measured:  # every other figure depends on it, so it must start near the mark
-        values["acceleration"] = _limited("acceleration", speed / 2 / (abs(targets["acceleration"].value) + HALF_STEP))
-    if "braking" in measured:
-        following = ["IDM" if targets["braking"].value > speed / (2 * SOFTEST_BRAKING) else "Krauss"]
-    scenario = scenario.changed({"drivers": {"following": following}})
-    player = load_baseline("actuated").changed({"interval": 1})  # its queues are about as short as a trained agent's
-    for _ in range(ROUNDS):
-        lines = play_logged(scenario.changed({"drivers": values}), seeds.TUNING[:GAMES], player, executor)
-        local, _ = parse("".join(lines).encode(), game_log_file())
-        for knob in measured:
-            if (here := pooled(local, KNOBS[knob][0])).samples:
-                values[knob] = _limited(knob, _corrected(knob, values, here.value, targets[knob].value, speed))
-    return {"following": following} | {knob: values[knob] for knob in measured}
+def _test_track(scenario: Scenario, games: Sequence[LoggedGame]) -> Scenario:
+    """The same roads with no ranges, traffic that gives many samples, and a first guess at the drivers."""
+    roads, drivers = (
+        {name: sum(span) / 2 for name, span in table if isinstance(span, tuple)}
+        for table in (scenario.roads, scenario.drivers)
+    )
+    # Identical cars would all reach the line at the same moment of a step, and the figures would jump.
+    drivers["speed_spread"] = max(drivers["speed_spread"], 0.03)
+    speed = scenario.env_conf.speed_limit
+    start, cruise, hardest = (pooled(games, name) for name in ("start_loss", "cruise_loss", "hardest_braking"))
+    if start.samples:
+        drivers["acceleration"] = allowed("drivers.acceleration", speed / 2 / (abs(start.value) + HALF_STEP))
+    if cruise.samples:  # it takes imperfection · acceleration · half a step off the speed
+        imperfection = cruise.value * speed / (drivers["acceleration"] * HALF_STEP)
+        drivers["imperfection"] = allowed("drivers.imperfection", imperfection)
+    if hardest.samples:
+        drivers["braking"] = allowed("drivers.braking", 1.1 * hardest.value)
+    following = (
+        "IDM" if pooled(games, "stop_loss").value > speed / (2 * SOFTEST_BRAKING) + 4 * cruise.value else "Krauss"
+    )
+    demand = {"vehicles_per_hour": 900, "split": {}, "drift": 0, "bunching": 0.5, "changes": [], "most_vehicles": None}
+    plain = {"following": [following], "mix": {"car": 1}, "patience": None, "yellow_running": 0}
+    return scenario.changed(
+        {"roads": roads, "demand": demand, "drivers": drivers | plain, "env_conf": {"speeding_cars_rate": 0}}
+    )
 
 
-def _limited(knob: str, value: float) -> float:
-    _, least, most = KNOBS[knob]
-    return round(float(np.clip(value, least, most)), 2)
+def _fit(
+    games: Sequence[LoggedGame], scenario: Scenario, knobs: list[Knob], executor: Executor
+) -> tuple[np.ndarray, np.ndarray]:
+    """Weighted least squares by the Gauss-Newton method. Returns the scaled values and their standard errors."""
+    targets = {name: pooled(games, name) for knob in knobs for name in knob.figures if pooled(games, name).samples}
+    player = load_baseline("fixed").changed({"greens": [12] * len(scenario.junction.phases)})
+
+    def play(values: np.ndarray, count: int) -> list[LoggedGame]:
+        drivers = {
+            knob.key: allowed(f"drivers.{knob.key}", knob.scaled(value))
+            for knob, value in zip(knobs, values, strict=True)
+        }
+        return play_logged(scenario.changed({"drivers": drivers}), seeds.TUNING[:count], player, executor)
+
+    def figures(played: Sequence[LoggedGame]) -> np.ndarray:
+        return np.array([mean.value if (mean := pooled(played, name)).samples else np.nan for name in targets])
+
+    values = np.array([knob.scaled(getattr(scenario.drivers, knob.key)[0]) for knob in knobs])
+    least, most = np.array([sorted(map(knob.scaled, limits(f"drivers.{knob.key}"))) for knob in knobs]).T
+    probes = np.array([knob.probe for knob in knobs])
+    variances = 0 * values
+    for number in range(ROUNDS):
+        local = play(values, GAMES)
+        if number % 2 == 0:  # slopes are expensive, and change little
+            steps = probes if number else -probes
+            steps = np.where((values + steps < least) | (values + steps > most), -steps, steps)
+            changes = [figures(play(values + step, 1)) - figures(local[:1]) for step in np.diag(steps)]
+            slopes = np.nan_to_num(np.transpose(changes) / steps)
+        errors = np.array([_error(games, local, name) for name in targets])
+        misses = np.nan_to_num(figures(games) - figures(local)) / errors
+        # The extra rows keep a setting near its value if the figures say little about it.
+        rows = np.vstack([slopes / errors[:, None], np.diag(1 / (3 * probes))])
+        bounds = np.maximum(least - values, -3 * probes), np.minimum(most - values, 3 * probes)
+        change = lsq_linear(rows, np.append(misses, 0 * values), bounds).x
+        values = np.clip(values + change, least, most)
+        variances = np.maximum(variances, np.diag(np.linalg.inv(rows.T @ rows)))  # a slope may be flat on one side
+    misfit = max(1, np.mean((misses - rows[: len(misses)] @ change) ** 2))
+    return values, np.sqrt(misfit * variances + change**2)
 
 
-def _corrected(knob: str, values: dict[str, float], here: float, target: float, speed: float) -> float:
-    if knob == "acceleration":  # starting loses speed / (2 · acceleration), less half a step
-        return values[knob] * (here + HALF_STEP) / (max(target, 0) + HALF_STEP)
-    if knob == "imperfection":  # dawdling takes imperfection · acceleration · half a step off the speed
-        return values[knob] + (target - here) * speed / (values["acceleration"] * HALF_STEP)
-    if knob == "braking":  # stopping loses speed / (2 · braking)
-        return 1 / max(1 / values[knob] + 2 * (target - here) / speed, 0.01)
-    return values[knob] + 0.7 * (target - here)  # damped, since these times come in whole steps
+def _error(games: Sequence[LoggedGame], local: Sequence[LoggedGame], name: str) -> float:
+    """The standard error of the difference. Whole steps and whole numbers add about 1% even to an exact mean."""
+    there, here = pooled(games, name), pooled(local, name)
+    deviation = max(there.deviation, here.deviation)
+    sampling = deviation * math.sqrt(1 / there.samples + 1 / (here.samples or 1))
+    repeated = deviation - there.deviation  # identical cars repeat one sample, however many they are
+    return math.hypot(sampling, repeated, 0.01 * there.value, STEP_ERRORS.get(name, 0.001))
+
+
+def _yellow_running(games: Sequence[LoggedGame], scenario: Scenario, found: Findings) -> None:
+    """Cars that cannot stop always go on. Each step of yellow running lets cars one step farther away go on too."""
+    key = "drivers.yellow_running"
+    went_on = max((seconds for game in games for seconds in game.went_on), default=0)
+    pulled_up = min((seconds for game in games for seconds in game.pulled_up), default=None)
+    if pulled_up is None:
+        found.missing(key, "the log has no car that met a yellow light")
+        return
+    braking = np.mean(found.changes.get("drivers.braking", scenario.drivers.braking))
+    stopping = max(0, scenario.env_conf.speed_limit / (2 * braking) - HALF_STEP)
+    too_late = scenario.rules.action_delay[0] * STEP_SECONDS + stopping
+    longest = max(0, math.floor((scenario.roads.yellow[0] - stopping) / STEP_SECONDS - 1))
+    fewest = max(0, math.ceil((went_on - too_late - HALF_STEP) / STEP_SECONDS))
+    most = max(fewest, min(longest, math.floor((pulled_up - too_late + 0.1) / STEP_SECONDS)))
+    low, high = (found.nearest(key, math.floor(steps * STEP_SECONDS * 100) / 100) for steps in (fewest, most))
+    if most - fewest > 1:  # a careful player never ends a green just in front of a car
+        found.estimate(key, (low + high) / 2, low, high)
+    else:
+        found.set(key, low, f"{low:g} to {high:g}" if most > fewest else "within a step")

@@ -1,13 +1,15 @@
 """The platform's own figures against our reading of its rules."""
 
 from collections.abc import Sequence
+from statistics import mode
 from typing import NamedTuple
 
 import numpy as np
 
 from signalkit.arena.metrics import Result
-from signalkit.arena.scenario import STEP_SECONDS
-from signalkit.calibration.logs import LoggedGame, pooled
+from signalkit.arena.scenario import STEP_SECONDS, Layout
+from signalkit.calibration.logs import LoggedGame, pooled, step_seconds
+from signalkit.calibration.signal import green_onset, shortest, steps_for
 
 
 class Check(NamedTuple):
@@ -30,23 +32,46 @@ def extensions_are_switches(games: Sequence[LoggedGame]) -> bool:
     return bool(scored := _scored(games)) and _switch_readings(scored) == [False, True]
 
 
-def check_rules(games: Sequence[LoggedGame]) -> list[Check]:
-    steps, seconds = np.sum([game.duration for game in games], axis=0)
+def check_rules(games: Sequence[LoggedGame], junction: Layout) -> list[Check]:
+    step = step_seconds(games)
     checks = [
-        Check(
-            bool(abs(seconds / steps / STEP_SECONDS - 1) <= 0.03),
-            f"A step is {seconds / steps:.3f} s; the arena's is {STEP_SECONDS} s.",
-        )
+        Check(abs(step / STEP_SECONDS - 1) <= 0.03, f"A step is {step:.3f} s. In the arena it is {STEP_SECONDS} s.")
     ]
     spare = pooled(games, "extension_steps")
     if spare.samples:
-        text = f"Naming the running phase takes {spare.value:+.1f} steps beyond the seconds asked for; we expect none."
+        text = f"Naming the running phase takes {spare.value:+.1f} steps more than was asked for. We expect 0."
         checks.append(Check(abs(spare.value) <= 0.5, text))
     else:
-        checks.append(Check(None, "The running phase was never extended."))
+        checks.append(Check(None, "The running phase was never extended by 1 s or more."))
+    checks += [*_phases(games, junction), *_lights(games)]
     if not (scored := _scored(games)):
-        return [*checks, Check(None, "No game has a score from the platform, so the metrics are unchecked.")]
+        return [*checks, Check(None, "No game has a score from the platform, so the metrics are not checked.")]
     return [*checks, *_metrics(scored), _switches(scored), _formula(scored)]
+
+
+def _phases(games: Sequence[LoggedGame], junction: Layout) -> list[Check]:
+    seen: dict[int, list[int]] = {}
+    for game in games:
+        for lane, phase in zip(game.lanes, game.lane_phases, strict=False):
+            if phase >= 0 and lane not in junction.free_turns:
+                seen.setdefault(lane, []).append(phase)
+    expected = {lane: phase for phase, lanes in enumerate(junction.phases) for lane in lanes}
+    if wrong := [f"lane {lane} in phase {mode(seen[lane])}" for lane in seen if expected[lane] not in seen[lane]]:
+        return [Check(False, f"Some lanes move in another phase than we expect: {', '.join(wrong)}.")]
+    return [Check(True, f"{len(seen)} lanes were seen to move in the phase that we expect.")] if seen else []
+
+
+def _lights(games: Sequence[LoggedGame]) -> list[Check]:
+    yellow, switch, onset = pooled(games, "lights_yellow"), shortest(games, "shortest_switch"), green_onset(games)
+    if not (yellow.samples and switch):
+        return []
+    green, asked = switch.steps - yellow.value, steps_for(switch.seconds, games)
+    checks = [Check(green > asked - 0.5, f"After the yellow, a green of {switch.seconds:g} s lasts {green:.0f} steps.")]
+    if onset is not None:
+        shown = yellow.value + pooled(games, "lights_late").value
+        text = f"The lights turn green {shown:.0f} steps after a request, and cars move off after {onset:.0f}."
+        checks.append(Check(-1 <= onset - shown <= 2, text))
+    return checks
 
 
 def _metrics(games: Sequence[LoggedGame]) -> list[Check]:
@@ -72,7 +97,7 @@ def _switches(games: Sequence[LoggedGame]) -> Check:
             return Check(True, f"{text}.")
         case [False, True]:
             return Check(False, f"{text}: extensions are charged too. The scenario sets rules.extensions_are_switches.")
-    return Check(False, f"{text}, or {with_extensions:.1f} with extensions. The arena has no reading that fits.")
+    return Check(False, f"{text}, or {with_extensions:.1f} with extensions. Neither way of counting fits.")
 
 
 def _formula(games: Sequence[LoggedGame]) -> Check:
@@ -81,4 +106,4 @@ def _formula(games: Sequence[LoggedGame]) -> Check:
         score, queue, delay, wait, switches = game.theirs
         result = Result(queue, delay, wait, speed=0, short_switches=round(switches), timed_out=False, steps=0)
         worst = max(worst, abs(result.platform_score - score))
-    return Check(worst <= 3, f"Our formula, on the platform's own metrics, is up to {worst:.1f} points from its score.")
+    return Check(worst <= 3, f"Our formula gives the platform's score to within {worst:.1f} points.")
