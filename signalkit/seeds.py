@@ -7,7 +7,8 @@ from signalkit.errors import UserError
 LEADERBOARD = range(1_000_000_000)
 VALIDATION = range(1_000_000_000, 1_100_000_000)
 TUNING = range(1_100_000_000, 1_200_000_000)
-TRAINING = range(1_200_000_000, 2_100_000_000)  # SUMO's seed is a 32-bit integer
+TRAINING = range(1_200_000_000, 2_100_000_000)
+EXPERIMENT = range(2_100_000_000, 2_140_000_000)  # SUMO's seed is a 32-bit integer
 
 
 def leaderboard_seeds(first: int, count: int) -> range:

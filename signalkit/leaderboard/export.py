@@ -34,11 +34,11 @@ def _csv(board: Board) -> str:
         for row in standing.rows
     ]
     text = io.StringIO()
-    csv.writer(text).writerows([list(rows[0]), *(map(_inert, row.values()) for row in rows)])
+    csv.writer(text).writerows([list(rows[0]), *(map(inert, row.values()) for row in rows)])
     return text.getvalue()
 
 
-def _inert(cell: Any) -> Any:
+def inert(cell: Any) -> Any:
     """A spreadsheet would run text that starts like a formula."""
     return f"'{cell}" if isinstance(cell, str) and cell.lstrip(" \n").startswith(FORMULA_STARTS) else cell
 
