@@ -49,6 +49,7 @@ recipe: small.yaml
 trials: 2
 games: 2
 confirm_games: 2
+confirm_seeds: 2
 training_games: 9
 parameters:
   reward.terms.mine: {low: 0.1, high: 1}

@@ -11,6 +11,7 @@ from typer.core import TyperCommand, TyperOption
 
 from signalkit.cli.calibrate import calibrate
 from signalkit.cli.evaluate import evaluate
+from signalkit.cli.experiment import experiment
 from signalkit.cli.explain import explain
 from signalkit.cli.init import init
 from signalkit.cli.leaderboard import leaderboard
@@ -25,6 +26,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "init": init,
     "train": train,
     "evaluate": evaluate,
+    "experiment": experiment,
     "explain": explain,
     "leaderboard": leaderboard,
     "runs": runs,

@@ -39,6 +39,9 @@ def tune(
     confirm_games: Annotated[
         int | None, typer.Option(metavar="N", help="Fresh games of each scenario for the winner.")
     ] = None,
+    confirm_seeds: Annotated[
+        int | None, typer.Option(metavar="N", help="New training seeds for a recipe's winner.")
+    ] = None,
     training_games: Annotated[int | None, typer.Option(metavar="N", help="Games that a recipe trains for.")] = None,
     seed: Annotated[int | None, typer.Option(metavar="S", help="Another seed plays other games.")] = None,
     out: Annotated[
@@ -55,6 +58,7 @@ def tune(
     from signalkit.tuning.space import load_space
 
     sizes = {"trials": trials, "games": games, "confirm_games": confirm_games, "training_games": training_games}
+    sizes["confirm_seeds"] = confirm_seeds
     path, loaded = load_space(space, start, objective=objective and objective.value, seed=seed, **sizes)
     session.tune(
         path,

@@ -24,7 +24,7 @@ from signalkit.files import FolderGoneError
 from signalkit.framework.package import Package
 from signalkit.training import jobs
 from signalkit.training.curves import Point
-from signalkit.training.model_file import Model, join_weights, read_model
+from signalkit.training.model_file import Arrays, Model, join_weights, read_model
 from signalkit.training.replay import Replay
 from signalkit.training.run import Run
 from signalkit.training.source import own_paths
@@ -46,6 +46,7 @@ class Progress(NamedTuple):
     baseline: float | None  # on the same games
     validations: int  # how many are over
     since_best: int  # how many of them came after the best one
+    weights: Arrays  # the ensemble's latest
 
 
 @contextlib.contextmanager
@@ -262,8 +263,8 @@ class _Trainer:
     def _progress(self) -> Progress:
         state, points = self.state, self.validation.points
         since_best = sum(point["games"] > state.best_games for point in points)
-        fraction = self._fraction(state.games)
-        return Progress(fraction, state.games, state.best_score, state.baseline_score, len(points), since_best)
+        fraction, latest = self._fraction(state.games), join_weights([member.average for member in state.members])
+        return Progress(fraction, state.games, state.best_score, state.baseline_score, len(points), since_best, latest)
 
     def _model(self) -> Model:
         plan, state = self.plan, self.state

@@ -25,6 +25,7 @@ class Confirmation(Settings):
     trial: int
     values: list[float]
     start_values: list[float]
+    games_each: int = 1  # for a recipe, each value is one training seed's mean over this many games
 
 
 class Journal(BaseModel):

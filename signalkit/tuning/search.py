@@ -15,18 +15,20 @@ from signalkit import project, seeds
 from signalkit.arena.metrics import Result, load_score_weights
 from signalkit.arena.scenario import Scenario
 from signalkit.errors import UserError
+from signalkit.experiment.design import Design
+from signalkit.experiment.findings import Findings, game_value
+from signalkit.experiment.running import run_trials
 from signalkit.files import FileInUseError
 from signalkit.leaderboard.games import Fixture, play_games
 from signalkit.leaderboard.store import game_keys
 from signalkit.tuning.journal import Confirmation, Journal, Trial, read_journal
 from signalkit.tuning.proposing import Round
-from signalkit.tuning.space import MOST_SEEDS, Space
-from signalkit.tuning.subjects import Candidate, Changes, Subject
+from signalkit.tuning.space import MOST_CONFIRM_SEEDS, MOST_SEEDS, Space
+from signalkit.tuning.subjects import Candidate, Changes, RecipeSubject, Subject
 
 STAGES = 4  # a trial may be pruned after each quarter of its games
 MOST_FAILURES = 3  # in a row
 SEEDS_EACH = len(seeds.TUNING) // MOST_SEEDS // 2
-TIMEOUT_DELAY = 3600.0  # the trip delay of a game that timed out, since its own would look too good
 
 
 class Search:
@@ -69,9 +71,9 @@ class Search:
         while (done := len(trials)) < self.space.trials:
             if trials:
                 proposed = Round(self.space, self.start, self.journal, min(at_once, self.space.trials - done))
-                trials += self._try(proposed.changes, self.games, 2 * self.space.seed, executor, proposed)
+                trials += self._try(proposed.changes, self.games, executor, proposed)
             else:
-                trials += self._try([{}], self.games, 2 * self.space.seed, executor)
+                trials += self._try([{}], self.games, executor)
             if all(trial.state == "failed" for trial in trials[-MOST_FAILURES:]):
                 what = f"{MOST_FAILURES} trials in a row" if done else "the starting point"
                 raise UserError(f"{what} failed: {trials[-1].error}")
@@ -80,29 +82,55 @@ class Search:
                 on_trial(number)
 
     def confirm(self, executor: Executor) -> Confirmation | None:
-        """None if no trial beat the starting point. Recipes are trained again, from another seed."""
+        """None if no trial beat the starting point."""
         best, known = self.journal.best, self.journal.confirmation
         if not best:
             return None
-        if not (known and known.trial == best and len(known.values) == len(self.fresh_games)):
-            changes = [self.journal.trials[best].changes, {}]
-            winner, start = self._try(changes, self.fresh_games, 2 * self.space.seed + 1, executor)
-            if error := winner.error or start.error:
-                raise UserError(f"confirming trial {best} failed: {error}")
-            self.journal.confirmation = Confirmation(trial=best, values=winner.values, start_values=start.values)
+        design = self._experiment(best)
+        size = (design.seeds, design.test_games) if design else (len(self.fresh_games), 1)
+        if not (known and (known.trial, len(known.values), known.games_each) == (best, *size)):
+            if design:
+                findings = Findings(design, run_trials(design, executor), self._weights)
+                ((base, winner),) = design.pairs
+                values, start_values = findings.by_seed(winner.name), findings.by_seed(base.name)
+            else:
+                values, start_values = self._play_again(best, executor)
+            confirmation = Confirmation(trial=best, values=values, start_values=start_values, games_each=size[1])
+            self.journal.confirmation = confirmation
             self._save()
         return self.journal.confirmation
+
+    def _experiment(self, best: int) -> Design | None:
+        """A recipe's winner may have been lucky in training, so it is confirmed over several new seeds."""
+        subject, space, scenarios = self.subject, self.space, self.scenarios
+        if not isinstance(subject, RecipeSubject):
+            return None
+        return Design(
+            subject.side("base", {}, scenarios),
+            [subject.side(f"trial {best}", self.journal.trials[best].changes, scenarios)],
+            scenarios,
+            seeds=space.confirm_seeds,
+            games=space.training_games,
+            first_seed=MOST_SEEDS + space.seed * MOST_CONFIRM_SEEDS,  # above the seeds of every search
+            tests=math.ceil(len(self.fresh_games) / space.confirm_seeds),
+        )
+
+    def _play_again(self, best: int, executor: Executor) -> tuple[list[float], list[float]]:
+        winner, start = self._try([self.journal.trials[best].changes, {}], self.fresh_games, executor)
+        if error := winner.error or start.error:
+            raise UserError(f"confirming trial {best} failed: {error}")
+        return winner.values, start.values
 
     def _save(self) -> None:
         with contextlib.suppress(FileInUseError):  # the next save writes these trials too
             self.journal.save(self._file)
 
     def _try(
-        self, changes: list[Changes], games: list[Fixture], seed: int, executor: Executor, judge: Round | None = None
+        self, changes: list[Changes], games: list[Fixture], executor: Executor, judge: Round | None = None
     ) -> list[Trial]:
         """With a `judge`, trials that fall behind are stopped."""
         curves = [trial.curve for trial in self.journal.trials] if judge else []
-        candidates = self.subject.prepare(changes, self.scenarios, seed, curves, executor)
+        candidates = self.subject.prepare(changes, self.scenarios, self.space.seed, curves, executor)
         values: list[list[float]] = [[] for _ in candidates]
         errors = [candidate.error for candidate in candidates]
         racing = {index: candidate.entry for index, candidate in enumerate(candidates) if candidate.entry}
@@ -117,10 +145,7 @@ class Search:
         return [_trial(*each, len(games)) for each in zip(changes, candidates, values, errors, strict=True)]
 
     def _value(self, result: Result) -> float:
-        if self.subject.objective == "trip-delay":
-            return -(TIMEOUT_DELAY if result.timed_out or result.trip_delay is None else result.trip_delay)
-        score, platform = result.score(self._weights), result.platform_score
-        return {"scores": (score + platform) / 2, "score": score, "platform": platform}[self.subject.objective]
+        return game_value(result, self.subject.objective, self._weights)
 
 
 def _trial(changes: Changes, candidate: Candidate, values: list[float], error: str | None, games: int) -> Trial:

@@ -53,6 +53,8 @@ def tune(
         say(f"Resuming {search.folder} after {done} trials." if done else f"Trials are kept in {search.folder}.")
         try:
             search.run(executor, at_once, lambda number: say(_describe(search, number)))
+            if search.journal.best:
+                say(f"Comparing trial {search.journal.best} with the starting point again, on fresh games.")
             confirmation = search.confirm(executor)
         except KeyboardInterrupt:
             say("\nStopped. Run the same command to continue from the last finished trial.")
@@ -81,9 +83,9 @@ def _write_winner(search: Search, confirmation: Confirmation | None, out: Path, 
     verdict = "No trial beat the starting point, so its settings are kept."
     if confirmation:
         gain = paired_difference(confirmation.values, confirmation.start_values)
-        verdict = (
-            f"On {gain.count} fresh games, trial {confirmation.trial} gained {gain:+.1f} over the starting point: "
-        )
+        games = f"{gain.count * confirmation.games_each} fresh games"
+        where = f"With {gain.count} new training seeds and {games}" if search.space.recipe else f"On {games}"
+        verdict = f"{where}, trial {confirmation.trial} gained {gain:+.1f} over the starting point: "
         if gain.mean > 0:
             changes = trials[confirmation.trial].changes
             verdict += "confirmed." if gain.clear_of_zero else "better, but this may be luck."

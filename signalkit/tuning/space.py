@@ -1,15 +1,16 @@
 """What a space file may say: where a search starts, what it varies, and how much it plays."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from signalkit import project
 from signalkit.files import Settings, read_settings, validate
+from signalkit.training.recipe import Objective
 
 MOST_SEEDS = 400
-Objective = Literal["platform", "score", "scores", "trip-delay"]
+MOST_CONFIRM_SEEDS = 50
 
 
 class Parameter(Settings):
@@ -54,6 +55,7 @@ class Space(Settings):
     trials: int = Field(40, ge=2, le=10_000)  # the starting point is the first
     games: int = Field(4, ge=1, le=1000)  # of each scenario, for each trial
     confirm_games: int = Field(8, ge=2, le=1000)
+    confirm_seeds: int = Field(6, ge=2, le=MOST_CONFIRM_SEEDS)  # for a recipe
     training_games: int = Field(150, ge=1)  # for each trial of a recipe
     seed: int = Field(0, ge=0, lt=MOST_SEEDS)
 

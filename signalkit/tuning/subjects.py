@@ -13,14 +13,15 @@ from signalkit.arena.scenario import Scenario
 from signalkit.arena.selection import Purpose
 from signalkit.baselines import load_baseline
 from signalkit.errors import UserError
+from signalkit.experiment.variants import Side
 from signalkit.files import merge, nest, validate
 from signalkit.framework.package import Package
 from signalkit.leaderboard.entries import Entry
-from signalkit.training.recipe import Recipe, load_recipe
+from signalkit.training.recipe import Objective, Recipe, load_recipe
 from signalkit.training.run import create_run
 from signalkit.training.source import Source, copy_source
 from signalkit.training.trainer import Progress, train
-from signalkit.tuning.space import Objective, Space
+from signalkit.tuning.space import Space
 from signalkit.workers import InlineExecutor
 
 Changes = dict[str, Any]  # by dotted key
@@ -94,6 +95,9 @@ class RecipeSubject:
 
     def settings(self, changes: Changes, source: object) -> dict[str, Any]:
         return self._recipe(changes, source).model_dump(mode="json")
+
+    def side(self, name: str, changes: Changes, scenarios: list[Scenario]) -> Side:
+        return Side(name, self._recipe(changes), self._source, scenarios)
 
     def prepare(
         self, trials: list[Changes], scenarios: list[Scenario], seed: int, curves: list[list[float]], executor: Executor
