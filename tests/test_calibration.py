@@ -229,10 +229,10 @@ def in_this_process():
         (lambda each: each.update(position_in_lane=None), None, ["position_in_lane is NoneType"]),
         (lambda each: each["accel"] or each.pop("accel"), None, ["accel is missing in"]),
         (lambda each: each.update(delay=float("nan")), None, ["delay is nan"]),
-        (scaled("speed", 3.6), None, ["speed at speed 1"]),
-        (scaled("waiting_time", 1.5), None, ["waiting_time it grows by 1.5"]),
-        (lambda each: scaled("y", 1000)(each["position_in_lane"]), None, ["y is at most", "speed at speed 1"]),
-        (None, scaled("frame_time", 0.001), ["frame_time it grows by 0.66"]),
+        (scaled("speed", 3.6), None, ["speed of 1 makes"]),
+        (scaled("waiting_time", 1.5), None, ["waiting_time grows by 1.5"]),
+        (lambda each: scaled("y", 1000)(each["position_in_lane"]), None, ["y is at most", "speed of 1 makes"]),
+        (None, scaled("frame_time", 0.001), ["frame_time grows by 0.66"]),
         (None, lambda frame: frame.update(vehicles=dict(enumerate(frame["vehicles"]))), ["vehicles is dict"]),
         (None, lambda frame: frame.pop("lanes"), ["lanes is missing"]),
     ],
@@ -250,7 +250,7 @@ def test_no_scenario_is_written_from_data_that_we_misread(tmp_path, change):
     (tmp_path / "task.log").write_text("\n".join(lines_of_odd_game(change)), encoding="utf-8")
     done = run_calibrate(tmp_path, "task.log")
     assert done.returncode == 2
-    assert "vehicles[].delay: " in done.stdout
+    assert "vehicles[].delay " in done.stdout
     assert not (tmp_path / "calibrated.yaml").exists()
 
 

@@ -39,6 +39,8 @@ def measure(games: Sequence[LoggedGame], base: Scenario, source: object = "log")
     measure_signal(games, found)
     if extensions_are_switches(games):
         found.set("rules.extensions_are_switches", True, "only this fits the platform's count")
+    if not any(game.arrivals_by_part for game in games):
+        found.notes.append("Release 0.1 wrote this log. Its figures for drivers are rough; a new log is more exact.")
     if len(games) < ENOUGH_GAMES:
         found.notes.append(f"With fewer than {ENOUGH_GAMES} games, the demand is only a rough estimate.")
     return found

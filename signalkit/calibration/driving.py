@@ -13,7 +13,7 @@ from signalkit.arena.scenario import STEP_SECONDS, Scenario, limits
 from signalkit.baselines import load_baseline
 from signalkit.calibration.findings import FEWEST_SAMPLES, Z95, Findings, allowed
 from signalkit.calibration.local import play_logged
-from signalkit.calibration.logs import LoggedGame, pooled
+from signalkit.calibration.logs import LoggedGame, Mean, pooled
 
 ROUNDS, GAMES = 4, 2
 HALF_STEP = STEP_SECONDS / 2
@@ -31,14 +31,16 @@ class Knob(NamedTuple):
         return 1 / max(value, 1e-3) if self.inverted else value
 
 
+HEADWAYS = ("headway_1", "headway_2", "headway_3")
 KNOBS = [
     Knob("acceleration", ["start_loss"], 0.04, inverted=True),
     Knob("imperfection", ["cruise_loss"], 0.1),
     Knob("braking", ["stop_loss", "hardest_braking"], 0.04, inverted=True),
     Knob("startup_delay", ["launch"], 0.3),
-    Knob("headway", ["headway_1", "headway_2", "headway_3"], 0.25),
+    Knob("headway", [*HEADWAYS, "discharge"], 0.25),
 ]
-STEP_ERRORS = {"launch": 0.08, "headway_1": 0.2, "headway_2": 0.06}  # s; the first cars of a queue move in whole steps
+# The first cars of a queue move in whole steps, which makes these figures uncertain by so many seconds.
+STEP_ERRORS = {"launch": 0.08, "headway_1": 0.2, "headway_2": 0.06, "discharge": 0.2}
 
 
 def match_driving(games: Sequence[LoggedGame], scenario: Scenario, executor: Executor, found: Findings) -> None:
@@ -103,7 +105,7 @@ def _fit(
         return play_logged(scenario.changed({"drivers": drivers}), seeds.TUNING[:count], player, executor)
 
     def figures(played: Sequence[LoggedGame]) -> np.ndarray:
-        return np.array([mean.value if (mean := pooled(played, name)).samples else np.nan for name in targets])
+        return np.array([mean.value if (mean := _figure(played, name)).samples else np.nan for name in targets])
 
     values = np.array([knob.scaled(getattr(scenario.drivers, knob.key)[0]) for knob in knobs])
     least, most = np.array([sorted(map(knob.scaled, limits(f"drivers.{knob.key}"))) for knob in knobs]).T
@@ -128,9 +130,13 @@ def _fit(
     return values, np.sqrt(misfit * variances + change**2)
 
 
+def _figure(games: Sequence[LoggedGame], name: str) -> Mean:
+    return pooled(games, name, *HEADWAYS) if name == "discharge" else pooled(games, name)
+
+
 def _error(games: Sequence[LoggedGame], local: Sequence[LoggedGame], name: str) -> float:
     """The standard error of the difference. Whole steps and whole numbers add about 1% even to an exact mean."""
-    there, here = pooled(games, name), pooled(local, name)
+    there, here = pooled(games, name), _figure(local, name)
     deviation = max(there.deviation, here.deviation)
     sampling = deviation * math.sqrt(1 / there.samples + 1 / (here.samples or 1))
     repeated = deviation - there.deviation  # identical cars repeat one sample, however many they are
@@ -143,7 +149,7 @@ def _yellow_running(games: Sequence[LoggedGame], scenario: Scenario, found: Find
     went_on = max((seconds for game in games for seconds in game.went_on), default=0)
     pulled_up = min((seconds for game in games for seconds in game.pulled_up), default=None)
     if pulled_up is None:
-        found.missing(key, "the log has no car that met a yellow light")
+        found.missing(key, "the log does not show cars at a yellow light")
         return
     braking = np.mean(found.changes.get("drivers.braking", scenario.drivers.braking))
     stopping = max(0, scenario.env_conf.speed_limit / (2 * braking) - HALF_STEP)

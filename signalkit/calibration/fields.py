@@ -47,9 +47,9 @@ UNITS = {
 MEASURED = (DISTANCE, f"{VEHICLE}.speed", f"{VEHICLE}.delay", f"{VEHICLE}.waiting_time")
 # Logged ratios that are 1 in our units.
 RATIOS = {
-    "pace": (f"{VEHICLE}.speed", "at speed 1, position_in_lane.y falls by {:.3g} each second; we assumed 1 m/s"),
-    "wait_rate": (f"{VEHICLE}.waiting_time", "it grows by {:.3g} each second of standing; we assumed seconds"),
-    "delay_rate": (f"{VEHICLE}.delay", "it grows by {:.3g} each second of standing; we assumed seconds"),
+    "pace": (f"{VEHICLE}.speed", "of 1 makes position_in_lane.y fall by {:.3g} each second; we assumed m/s"),
+    "wait_rate": (f"{VEHICLE}.waiting_time", "grows by {:.3g} each second of standing; we assumed seconds"),
+    "delay_rate": (f"{VEHICLE}.delay", "grows by {:.3g} each second of standing; we assumed seconds"),
 }
 
 
@@ -106,7 +106,7 @@ def _wrong_sizes(fields: dict[str, Field]) -> list[Surprise]:
 
 def _wrong_ratios(games: Sequence[LoggedGame]) -> list[Surprise]:
     if not 0.1 < step_seconds(games) < 5:  # every other ratio depends on it
-        text = f"it grows by {1000 * step_seconds(games):.4g} each step; we assumed milliseconds"
+        text = f"grows by {1000 * step_seconds(games):.4g} each step; we assumed milliseconds"
         return [Surprise(f"{FRAME}.frame_time", text, True)]
     return [
         Surprise(path, text.format(ratio.value), True)

@@ -90,6 +90,7 @@ class LoggedGame(Settings):
     headway_3: Mean = NOT_SEEN
     cut_rising: Mean = NOT_SEEN  # the true speed minus the field `speed`, while a car speeds up
     cut_falling: Mean = NOT_SEEN
+    discharge: Mean = NOT_SEEN  # format 1 has this one headway for the whole queue
     went_on: list[float] = []
     pulled_up: list[float] = []
     patience: Mean = NOT_SEEN
@@ -145,26 +146,24 @@ class Log:
 
 
 def _from_format_1(figures: dict[str, Any]) -> dict[str, Any]:
-    """It had the speed on a clear road, one headway for the whole queue, and crossings at the end of their step."""
+    """It had the speed on a clear road, and timed each crossing at the end of its step."""
     game = validate(_Format1, figures, "game log")
     top_speed = game.cruise_speed.value / max(0.01, 1 - game.cruise_loss.value)
     return figures | {
         "top_speed": Mean(top_speed, game.start_loss.samples if game.cruise_speed.samples else 0),
         "launch": game.launch._replace(value=game.launch.value - STEP_SECONDS / 2),
-        "headway_2": game.discharge,
     }
 
 
 class _Format1(LoggedGame):
     cruise_speed: Mean
-    discharge: Mean
 
 
 FORMAT = Format("game log", 2, "Download the log again", migrations={1: _from_format_1})
 
 
-def pooled(games: Sequence[LoggedGame], name: str) -> Mean:
-    means: list[Mean] = [getattr(game, name) for game in games]
+def pooled(games: Sequence[LoggedGame], *names: str) -> Mean:
+    means: list[Mean] = [getattr(game, name) for game in games for name in names]
     if not (samples := sum(mean.samples for mean in means)):
         return NOT_SEEN
     value = sum(mean.value * mean.samples for mean in means) / samples

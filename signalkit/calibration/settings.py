@@ -55,7 +55,7 @@ def measure_vehicles(games: Sequence[LoggedGame], found: Findings) -> None:
     if spacing.samples >= FEWEST_SAMPLES:
         found.about("drivers.gap", spacing.value - KINDS["car"].length, Z95 * spacing.error + 0.1)
     else:
-        found.missing("drivers.gap", "too few cars stood in a queue")
+        found.missing("drivers.gap", "the log shows too few cars in a queue")
     patience, longest = pooled(games, "patience"), max(game.longest_wait[0] for game in games)
     if patience.samples:
         value = found.nearest("drivers.patience", round(patience.value))

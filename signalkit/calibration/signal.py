@@ -36,7 +36,7 @@ def measure_signal(games: Sequence[LoggedGame], found: Findings) -> None:
 
     def minimum(key: str, request: Request | None, yellow: float = 0) -> bool:
         if request is None:
-            found.missing(key, "no such request is in the log")
+            found.missing(key, "the log does not show it")
         elif round(request.steps - yellow) > steps_for(request.seconds, games):
             value = seconds(key, request.steps - yellow)
             found.set(key, value, f"a request for {request.seconds:g} s took this long")

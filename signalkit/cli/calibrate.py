@@ -46,7 +46,7 @@ def calibrate(
         print(f"A game could not be measured on the platform: {error}")
     with open_executor(cores) as executor:
         surprises = check_fields(log, executor)
-        lines = [f"{each.path}: {each.text}" for each in surprises] + ([] if log.sample else [f"{no_sample}."])
+        lines = [f"{each.path} {each.text}." for each in surprises] + ([] if log.sample else [f"{no_sample}."])
         _section("The platform's data", lines or ["Every field has the name, type and unit that we assumed."])
         if any(each.spoils_figures for each in surprises) or (log.errors and not log.games):
             raise UserError(
