@@ -75,7 +75,8 @@ class TripLog:
         self._listed.append(len(frame["vehicles"]))
         self._init_state = self._init_state or init_state
         step, before, self._approaching = self.step, self._approaching, {}
-        points, ahead, elsewhere = [], {}, {}
+        points, elsewhere = [], {}
+        ahead: dict[int, float] = {}  # by lane: the distance of the last vehicle read
         for vehicle in sorted(frame["vehicles"], key=lambda each: each["position_in_lane"]["y"]):
             key, lane, distance = vehicle["v_id"], vehicle["lane"], vehicle["position_in_lane"]["y"]
             if lane not in self.lanes or vehicle["target_junction"] == -1:
@@ -85,7 +86,7 @@ class TripLog:
             points.append(
                 Point(step, lane, distance, vehicle["speed"], vehicle["delay"], vehicle["waiting_time"], spacing)
             )
-            trip = self._approaching[key] = before.pop(key, None) or self._begin(vehicle)
+            trip = self._approaching[key] = before.pop(key) if key in before else self._begin(vehicle)
             trip.points.append(points[-1])
         for key, trip in before.items():
             self._end(trip, elsewhere.get(key))
@@ -97,7 +98,7 @@ class TripLog:
             delay, wait = sum(each.delay for each in points), sum(each.wait for each in points)
             self._scored.append([sum(each.speed <= 0.1 for each in points), delay / count, wait / count])
 
-    def _configs(self, table: str, key: str, value: str) -> Record:
+    def _configs(self, table: str, key: str, value: str) -> dict[Any, Any]:
         return {row.get(key): row[value] for row in self._init_state.get(table, []) if value in row}
 
     def _begin(self, vehicle: Record) -> Trip:

@@ -29,7 +29,10 @@ def measure(games: Sequence[LoggedGame], base: Scenario, source: object = "log")
     if any(game.lanes != games[0].lanes for game in games) or set(games[0].lanes) != set(base.junction.lanes):
         raise UserError(f"{source}: every game must be at the contest's junction, with lanes {base.junction.lanes}")
     if (vehicles := sum(sum(game.arrivals) for game in games)) < FEWEST_VEHICLES:
-        raise UserError(f"{source}: only {vehicles} vehicles arrived. Log {ENOUGH_GAMES} full games")
+        raise UserError(
+            f"{source}: only {vehicles} vehicles arrived on the entry lanes. Log {ENOUGH_GAMES} full games. "
+            "If you did, use --show-frame to check the lane numbers"
+        )
     found = Findings()
     measure_roads(games, base, found)
     measure_vehicles(games, found)

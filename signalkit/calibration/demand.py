@@ -137,7 +137,7 @@ def _swings(base: Scenario, seconds: np.ndarray) -> np.ndarray:
     """One lane's flow divided by its usual flow, in many games with a drift of 1: [game, second]."""
     steady, drifting = (base.changed({"demand": {"drift": drift}}) for drift in (0, 1))
     flows = [[lane_flows(Conditions(each, seed), seconds)[0] for seed in range(100)] for each in (drifting, steady)]
-    return np.asarray(np.divide(*flows))
+    return np.array(flows[0]) / np.array(flows[1])
 
 
 def _limits_on_arrivals(games: Sequence[LoggedGame], count: int, found: Findings) -> None:

@@ -44,10 +44,13 @@ def measure_vehicles(games: Sequence[LoggedGame], found: Findings) -> None:
     shares = dict(zip(KINDS, (types / count).tolist(), strict=True))
     margin = 100 * max(Z95 * math.sqrt(shares["car"] * (1 - shares["car"]) / count), 3 / count)
     mix = {kind: round(100 * share, 1) for kind, share in shares.items() if share}
-    found.set("drivers.mix", mix, f"each share is within {margin:.1f} points", f"{shares['car']:.0%} cars")
+    if mix:
+        found.set("drivers.mix", mix, f"each share is within {margin:.1f} points", f"{shares['car']:.0%} cars")
+    else:
+        found.missing("drivers.mix", "no vehicle has a v_type from 1 to 5")
     changing = total(games, "lane_changes")[0]
     found.set("drivers.lane_changing", int(changing > 0), f"{changing} of {count} vehicles changed lanes")
-    rate = min(DRAWN["speeding_cars_rate"][1], round(10 * breakers / (lawful + breakers)))
+    rate = min(DRAWN["speeding_cars_rate"][1], round(10 * breakers / max(1, lawful + breakers)))
     found.set("env_conf.speeding_cars_rate", rate, f"{breakers} of {count} vehicles broke the rules")
     if crashed:
         found.notes.append("Some games had accidents, which make the figures less exact. Log games without them.")
@@ -74,7 +77,7 @@ def measure_speeds(games: Sequence[LoggedGame], base: Scenario, found: Findings)
     spread *= spread > 0.005  # whole metres alone give nearly so much
     top = speed.value / (1 - spread / 2)
     limit = int(np.clip(math.ceil(top - 0.15), *DRAWN["speed_limit"]))
-    found.set("env_conf.speed_limit", limit, f"the fastest of {speed.samples} cars drive at {top:.1f} m/s")
+    found.set("env_conf.speed_limit", limit, f"from {speed.samples} cars; the fastest drive at {top:.1f} m/s")
     found.about("drivers.speed_spread", spread, spread * Z95 / math.sqrt(5 * speed.samples))
     if top < 0.99 * limit:
         found.set("weather.sun.speed", round(max(0.2, top / limit), 2), "cars stay below the limit")
