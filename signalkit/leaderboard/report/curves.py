@@ -40,6 +40,10 @@ class Line:
     def means(self) -> list[float]:
         return [statistics.fmean(values) for values in self.points.values()]
 
+    @property
+    def later_values(self) -> list[float]:
+        return [value for games, values in self.points.items() if games for value in values] or self.means
+
 
 @dataclass(frozen=True)
 class Chart:
@@ -50,6 +54,22 @@ class Chart:
     @property
     def is_main(self) -> bool:
         return self.key == "validation"
+
+    @property
+    def baselines(self) -> dict[tuple[str, float], str]:
+        """Each one's colour: that of its run, or grey if it is the same for all the runs."""
+        shared = len({line.baseline for line in self.lines}) == 1
+        return {line.baseline: "#64748b" if shared else line.colour for line in self.lines if line.baseline}
+
+    def _zoom(self, axes: Any) -> None:
+        """An untrained start is so far below the rest that the rest would look flat. Its score is written instead."""
+        rest = [*(score for _, score in self.baselines), *(each for line in self.lines for each in line.later_values)]
+        low, high = min(rest), max(rest)
+        below = [line for line in self.lines if line.means[0] < low - 2 * (high - low) < low]
+        if below:
+            axes.set_ylim(low - 0.3 * (high - low), high + 0.1 * (high - low))
+        for number, line in enumerate(below):
+            axes.text(0.005, 0.02 + 0.07 * number, f"↓{line.means[0]:.0f}", color=line.colour, transform=axes.transAxes)
 
     def svg(self, width: float, height: float) -> str:
         """It has only numbers. The words are left to the page, where the browser has Chinese fonts."""
@@ -63,8 +83,10 @@ class Chart:
                 games, low, high = list(line.points), *([*map(end, line.points.values())] for end in (min, max))
                 axes.fill_between(games, low, high, color=line.colour, alpha=0.15, linewidth=0)
                 axes.plot(games, line.means, "o-" if self.is_main or len(games) == 1 else "-", color=line.colour)
-                if line.baseline:
-                    axes.axhline(line.baseline[1], color=line.colour, linestyle="--", linewidth=1)
+            for (_, score), ink in self.baselines.items():
+                axes.axhline(score, color=ink, linestyle="--", linewidth=1)
+            if self.is_main:
+                self._zoom(axes)
             values = [value for line in self.lines for each in line.points.values() for value in each]
             if self.key == "loss" and max(values) > 10 * min(values) > 0:  # it often falls a hundredfold at the start
                 axes.set_yscale("log")
@@ -80,24 +102,26 @@ class Chart:
 @dataclass(frozen=True)
 class Curves:
     charts: list[Chart]
-    trends: list[str]  # a sentence for each run
+    notes: list[str]
 
 
 def learning_curves(runs: Mapping[str, Run], words: Words) -> Curves:
     """A chart for each column of the runs' curves. Validation scores of different objectives get separate charts."""
     lines: dict[tuple[str, str], list[Line]] = defaultdict(list)
-    trends = []
+    notes = []
     once = {run.folder: name for name, run in reversed(runs.items())}  # `mine` and `mine#1` share their curves
     for number, (name, run) in enumerate(pair for pair in runs.items() if pair[0] in once.values()):
         rows = run.curves()
         for key in dict.fromkeys(itertools.chain(*rows)):
             if key not in NOT_CURVES and (points := _points(rows, key)):
-                line = Line(name, colour(number), points, _baseline(run) if key == "validation" else None)
+                line = Line(name, colour(number), points, _baseline(run, rows) if key == "validation" else None)
                 lines[key, _title(key, run, words)].append(line)
                 if key == "validation":
-                    trends.append(_trend(line, words))
+                    notes.append(_trend(line, words))
+    plans = [(run.plan.scenarios, run.plan.validation_games) for run in runs.values()]
+    notes += [words["other_games"]] * any(plan != plans[0] for plan in plans)
     charts = [Chart(key, title, each) for (key, title), each in lines.items()]
-    return Curves(sorted(charts, key=lambda chart: not chart.is_main), trends)
+    return Curves(sorted(charts, key=lambda chart: not chart.is_main), notes)
 
 
 def _points(rows: Sequence[dict[str, Any]], key: str) -> dict[int, list[float]]:
@@ -109,12 +133,16 @@ def _points(rows: Sequence[dict[str, Any]], key: str) -> dict[int, list[float]]:
     return dict(sorted(points.items()))
 
 
-def _baseline(run: Run) -> tuple[str, float] | None:
-    return None
+def _baseline(run: Run, rows: Sequence[dict[str, Any]]) -> tuple[str, float] | None:
+    score = next((row["baseline"] for row in rows if row.get("baseline") is not None), None)
+    return (run.plan.baseline.name, score) if run.plan.baseline and score is not None else None
 
 
 def _title(key: str, run: Run, words: Words) -> str:
-    return words.get(f"curve.{key}", key)
+    kind, _, term = key.partition("/")
+    if f"curve.{kind}" not in words:  # a column that the contestant's learner added
+        return key
+    return words(f"curve.{kind}", term=words.get(term, term), objective=words[f"objective.{run.plan.recipe.objective}"])
 
 
 def _trend(line: Line, words: Words) -> str:

@@ -31,7 +31,7 @@ def write_report(board: Board, entries: Sequence[Entry], replay: Replay, path: P
         replay=replay,
         names=next((names_of(reel.site, reel.arms, words) for reel in replay.reels), None),
         curves=learning_curves({name: entry.run for name, entry in named.items() if entry.run}, words),
-        methods=[method_of(name, entry, words) for name, entry in named.items() if entry.trained],
+        methods=[method_of(name, each.trained, each.run, words) for name, each in named.items() if each.trained],
         arena=arena_version(),
     )
     if len(page.encode()) >= MOST_BYTES:

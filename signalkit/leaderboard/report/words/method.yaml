@@ -1,20 +1,30 @@
 # The learning curves and the method.
 curves: [Learning curves, 学习曲线]
 curves_help:
-  - Each line is the mean of a run's models, and its band goes from the lowest to the highest. Validation games are not the games of this ranking. Runs that trained on different scenarios also have different validation games.
-  - 每条曲线是一次训练中各模型的平均值，阴影是最低值到最高值的范围。验证对局与本排行榜的对局不同；训练场景不同，验证对局也不同。
+  - During training, a run plays the same validation games again and again. They are not the games of this ranking. A dashed line is a baseline in those games. A band shows the range of a run's models, if they were measured separately.
+  - 训练过程中会反复用同一组验证对局来检验模型，这些对局与本排行榜的不同。虚线是基线在验证对局中的成绩。如果各模型是分别记录的，阴影表示它们的范围。
+other_games:
+  - These runs were validated on different games, so do not compare the heights of their validation curves.
+  - 这几次训练的验证对局不同，因此不能直接比较验证曲线的高低。
 games_played: [Training games for each model, 每个模型的训练局数]
-curve.validation: [validation score, 验证得分]
+curve.validation: ["validation: {objective}", "验证：{objective}"]
 curve.loss: [loss, 损失]
+curve.q_value: [mean Q-value, 平均 Q 值]
+curve.exploration: [exploration (chance of a random action), 探索率（随机动作的概率）]
+curve.reward: ["reward for {term}", "奖励项：{term}"]
+short_switch: [short switches, 过快切换]
+decision: [decisions, 决策次数]
+pressure: [pressure, 压力]
+time_loss: [time loss, 时间损失]
 trend.too_few:
   - "{name} has too few validations ({count}) to tell whether it was still learning."
   - "{name} 只验证了 {count} 次，无法判断它是否仍在进步。"
 trend.rising:
-  - "{name} was still improving: its last third of validations is {gain} against the third before. Longer training may help."
-  - "{name} 仍在进步：最后三分之一的验证得分比之前的三分之一高（{gain}）。延长训练可能有帮助。"
+  - "{name} was still improving when training ended. In the last third of its validations, the mean changed by {gain}. Longer training may help."
+  - "{name} 在训练结束时仍在进步：最后三分之一的验证中，平均成绩变化了 {gain}。延长训练可能有帮助。"
 trend.level:
-  - "{name} shows no clear rise at the end: its last third of validations is {gain} against the third before."
-  - "{name} 在训练后期没有明显提升：最后三分之一的验证得分与之前的三分之一相差 {gain}。"
+  - "{name} was not clearly improving when training ended. In the last third of its validations, the mean changed by {gain}."
+  - "{name} 在训练结束时已没有明显进步：最后三分之一的验证中，平均成绩变化了 {gain}。"
 
 method: ["Method: {name}", "方法：{name}"]
 method.decisions: [Decisions., 决策。]
@@ -35,19 +45,45 @@ red_cap:
   - "A fixed rule, the red cap, gives green to a lane that has waited at red for {seconds} s."
   - "另有一条固定规则（红灯时长上限）：某条车道等红灯达到 {seconds} 秒时，直接为它放行。"
 imitated:
-  - "Training started by imitating “{teacher}”, a hand-written planner or rule. The imitation faded out, and reinforcement learning went on from there."
-  - "训练先模仿人工编写的规划器或规则“{teacher}”，随后模仿的比重逐渐减小，由强化学习继续训练。"
-from_scratch: ["Training started from random weights, and used only reinforcement learning.", 训练从随机权重开始，只使用强化学习。]
-started_from:
-  - "Training went on from the weights of “{name}”. If those came from shipped or from the default recipe, their training started by imitating a planner."
-  - "训练从“{name}”的权重继续进行。如果这些权重来自 shipped 或默认配置，那么它们最初是通过模仿规划器学到的。"
+  - "Training started by imitating {teacher}. The imitation was made weaker over time, and reinforcement learning took over."
+  - "训练先从模仿{teacher}开始，随后模仿的比重逐渐减小，转由强化学习继续。"
+teacher.planner: [a planner that searches ahead with a model of the traffic, 一个利用车流模型向前搜索的规划器]
+teacher.lookahead: [the planner “lookahead”, 规划器“lookahead”]
+teacher.rule: ["the rule “{name}”", "规则控制器“{name}”"]
+from_scratch: ["Training started from random weights, with no imitation.", 训练从随机权重开始，没有使用模仿学习。]
+continued: ["Then the weights of “{name}” were trained further.", "之后在“{name}”的权重上继续训练。"]
+unknown_start:
+  - "Training continued from the weights of “{name}”. If those came from shipped or from the default recipe, their training started by imitating a planner."
+  - "训练在“{name}”的权重上继续进行。如果这些权重来自 shipped 或默认配置，那么它们的训练是从模仿规划器开始的。"
+aimed: ["The objective was {objective}.", "训练目标是{objective}。"]
+played: ["The weights were saved after {games} games for each model (scenarios: {scenarios}).", "权重保存于每个模型训练 {games} 局之后（共 {scenarios} 个场景）。"]
+objective.platform: [the platform score, 平台公式得分]
+objective.score: ["the score of queue, delay and speed", 排队、延误和速度的得分]
+objective.scores: [the mean of the two scores, 两种得分的平均值]
+objective.trip-delay: [minus the trip delay, 行程延误的相反数]
+uses: ["It uses these methods: {methods}.", "另外使用了{methods}。"]
+uses.double: [Double DQN, 双重 Q 学习（Double DQN）]
+uses.target: [a target network, 目标网络]
+uses.gap: [advantage learning, 优势学习]
+uses.multi_step: ["{steps}-step returns", "{steps} 步回报"]
+uses.squash: [value rescaling, 价值缩放]
+uses.averaging: [a moving average of the weights, 权重滑动平均]
+optimised:
+  - "The optimiser is {optimizer}, with a learning rate of {rate} and batches of {batch}. The discount is {discount} for each step."
+  - "优化器为 {optimizer}，学习率 {rate}，批大小 {batch}，每步的折扣因子为 {discount}。"
 network_is: ["Each model is a “{name}” network with {parameters} parameters.", "每个模型都是“{name}”网络，有 {parameters} 个参数。"]
 dueling:
   - "It has the dueling form: a Q-value is the value of the state plus the advantage of the action."
   - 网络采用 Dueling 结构：Q 值等于状态价值加动作优势。
 learner_is: ["The learner is “{name}”.", "使用的算法是“{name}”。"]
 features_intro: ["The network gets these inputs:", 网络的输入如下：]
-reward_intro: ["At each step, the reward is minus the weighted sum of these costs:", 每一步的奖励是下列各项代价加权求和后的相反数：]
+reward_intro: ["At each step, the reward is minus the weighted sum of the costs below.", 每一步的奖励是下列各项代价加权求和后的相反数。]
+auto: [automatic, 自动]
+auto_means:
+  - An automatic weight is the number of points that the cost takes from the objective, at that game's level of traffic.
+  - 自动权重等于在该局的车流水平下，这项代价使训练目标损失的分数。
+rebalanced: [The weights are also adjusted during training., 训练过程中还会动态调整各项权重。]
+duration_terms: ["The head for the green time has its own weights, which are listed in the settings.", 绿灯时长输出头使用另一组权重，见全部配置。]
 
 network.phase-shared:
   - One small network scores each phase in turn, from that phase's features and a summary of all the phases.
