@@ -49,6 +49,14 @@ def test_a_moment_is_what_the_agent_saw_before_it_acted(moments, name):
     assert [phase for phase, _ in moment.votes] == moment.q_values.argmax(1).tolist()
 
 
+def test_a_feature_in_the_checkout_can_be_tried_on_a_moment(moments):
+    from feature.forecasts import departures
+
+    moment = moments["shipped"]
+    assert np.array_equal(departures(moment.road, moment.memory), moment.features["departures"])
+    assert moment.importance.keys() == moment.features.keys()
+
+
 def test_each_run_keeps_its_own_classes_and_leaves_no_modules_behind(moments):
     assert type(moments["shipped"].memory) is not type(moments["run-1"].memory)
     assert not [name for name in sys.modules if name.startswith("agent_diy")]

@@ -8,6 +8,7 @@ import shlex
 import string
 import zipfile
 import zlib
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -25,8 +26,10 @@ from signalkit.baselines import load_baseline
 from signalkit.leaderboard.probe import Explanation
 from signalkit.leaderboard.report import recording
 from signalkit.leaderboard.report.costs import costly_moments, points_lost
+from signalkit.leaderboard.report.curves import learning_curves
+from signalkit.leaderboard.report.method import method_of
 from signalkit.leaderboard.report.wording import load_words
-from signalkit.training.run import find_run
+from signalkit.training.run import Run, find_run
 
 MARKUP = "</script><img src=x onerror=alert(1)>{0}=1+1"
 SUITE = """
@@ -139,7 +142,7 @@ def test_the_whole_page_follows_the_chosen_measure_and_equals_the_json(page, mea
     assert verdicts[0].startswith(f"On {measure.replace('_', ' ')},")
     assert ("too close to call" in verdicts[0]) != leads[0]["clear"]
     assert {"On score", "On platform score"} <= {each.partition(",")[0] for each in verdicts}
-    assert all(each in printed for each in verdicts)
+    assert all(each in " ".join(printed.split()) for each in verdicts)
 
 
 def test_a_very_weak_entry_does_not_change_the_others_shades(browser, page):
@@ -231,6 +234,9 @@ def test_a_decision_shows_its_q_values_and_a_command_that_prints_the_same(page):
     values = re.findall(r"-?\d+\.\d{3}", " ".join(texts(side, ".ballot td")).replace("−", "-"))
     assert len(values) == 12
     assert re.search(".*".join(values), printed)
+    weighed = [text.replace("−", "-").split() for text in texts(side, ".weights > div > div")]
+    assert len(weighed) == 4
+    assert re.search(".*".join(f" {name} .*{re.escape(effect)}" for name, effect in weighed[:2]), printed)
 
 
 @pytest.mark.parametrize(
@@ -269,6 +275,27 @@ def test_the_points_lost_at_each_step_add_up_to_the_gap_in_the_score(entries, sc
 def test_the_runs_curves_are_drawn_together(page):
     assert {"mine", MARKUP} == set(texts(page.locator("[data-file=loss]"), ".legend bdi"))
     assert f"{MARKUP} has too few validations" in page.inner_text("#curves")
+    assert {"Mean Q-value", "Reward for queue"} < set(texts(page, ".chart figcaption"))
+    assert find_run("mine").plan.baseline.name in texts(page, "[data-file=validation] .legend bdi")
+
+
+@pytest.mark.parametrize(("end", "trend"), [((40, 50, 60), "still improving"), ((29, 32, 28), "not clearly improving")])
+def test_the_curves_say_whether_a_run_was_still_learning(entries, tmp_path, end, trend):
+    run = Run(shutil.copytree("runs/mine", tmp_path / "run"))
+    rows = [f"{games},{score}" for games, score in enumerate((-900, 0, 10, 28, 30, 31, *end))]
+    run.curves_file.write_text("\n".join(["games,validation", *rows]), encoding="utf-8")
+    curves = learning_curves({"run": run}, load_words("en"))
+    assert trend in curves.notes[0]
+    assert [min(chart.lines[0].means) for chart in curves.charts] == [-900, min(30, *end)]
+
+
+def test_a_contestants_own_feature_is_described_by_its_docstring(entries):
+    trained = find_run("mine").trained()
+    code = '@feature("lane")\ndef platoon(road, memory):\n    """车队的长度。\n\n    More."""'.encode()
+    model = replace(trained.model, recipe=trained.model.recipe | {"features": ["platoon"]})
+    edited = replace(trained, model=model, source=trained.source | {"agent_diy/feature/own.py": code})
+    parts = [part for topic in method_of("mine", edited, None, load_words("zh")).topics for part in topic.parts]
+    assert (parts[0].name, parts[0].meaning) == ("platoon", "车队的长度。")
 
 
 def test_the_method_is_in_sentences_and_tells_of_the_imitation(page):
@@ -310,7 +337,7 @@ def test_the_chinese_page_has_no_english_except_names_and_code(browser, chinese)
     with opened(browser, "zh.html") as page:
         page.add_style_tag(content="code, pre, .save { display: none }")
         text = page.inner_text("body").replace(MARKUP, "")
-    allowed = {"mine", "signalkit", "SUMO", "Q", "DQN", "dqn", "Dueling", "PPO", "logits", "phase", "shared"}
+    allowed = {"mine", "signalkit", "SUMO", "Q", "DQN", "dqn", "Dueling", "PPO", "logits", "SOAP", "Adam", "Double"}
     allowed |= set(re.findall("[A-Za-z]+", " ".join(re.findall("“.*?”", text))))
     assert set(re.findall("[A-Za-z]+", re.sub("[0-9a-f]{16}", "", text))) <= allowed
 

@@ -1,6 +1,5 @@
 """A moment as text for the terminal."""
 
-import textwrap
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,7 +8,7 @@ from signalkit.arena.traffic import STANDING
 from signalkit.errors import UserError, suggest
 from signalkit.leaderboard.moments import Moment
 from signalkit.leaderboard.report.wording import load_words
-from signalkit.leaderboard.terminal import say, table
+from signalkit.leaderboard.terminal import say, table, wrapped
 
 COLUMNS_ACROSS = 4
 
@@ -38,7 +37,7 @@ def show_moment(moment: Moment, features: Sequence[str] = ()) -> None:
 
 
 def _paragraph(text: str) -> None:
-    say(textwrap.fill(text, 80) + "\n")
+    say(wrapped(text) + "\n")
 
 
 def _show_road(moment: Moment) -> None:

@@ -99,7 +99,7 @@ class Verdict:
     @property
     def kind(self) -> str:
         if self.gap is None or self.gap.margin is None:
-            return "too_few"
+            return "one_game" if self.gap else "no_games"
         if self.gap.clear_of_zero:
             return "ahead" if self.gap.mean > 0 else "lost_fewer"
         return "close" if self.gap.margin else "equal"

@@ -53,6 +53,11 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]], texts: int = 1
     return grid
 
 
+def wrapped(text: str) -> str:
+    """Names such as max-pressure stay whole."""
+    return textwrap.fill(text, 80, break_long_words=False, break_on_hyphens=False)
+
+
 def figure(value: Estimate | float | None, spec: str) -> str:
     return "-" if value is None else format(value, spec)
 
@@ -90,9 +95,9 @@ def show(board: Board) -> None:
 def show_verdicts(board: Board) -> None:
     words = load_words("en")
     for number, verdict in enumerate(board.verdicts()):
-        say("\n" * (not number) + words.verdict(verdict))
+        say("\n" * (not number) + wrapped(words.verdict(verdict)))
     if board.verdicts() and board.has_trained_models:
-        say(f"\n{textwrap.fill(words['only_these_models'], 80)}\n    signalkit experiment")
+        say(f"\n{wrapped(words['only_these_models'])}\n    signalkit experiment")
 
 
 def show_unranked(entries: Mapping[Listing, int], games: int) -> None:

@@ -37,7 +37,7 @@ def points_lost(own: Measured, rival: Measured, score: str, weights: ScoreWeight
 
 
 def costly_moments(lost: Mapping[str, np.ndarray], step_seconds: float) -> list[CostlyMoment]:
-    """The worst windows of time that do not overlap, worst first."""
+    """The worst windows of time, worst first. They are kept apart, so that one jam is listed once."""
     total = np.sum(list(lost.values()), axis=0)
     width = min(len(total), round(WINDOW_SECONDS / step_seconds))
     windows, moments = np.convolve(total, np.ones(width), "valid"), list[CostlyMoment]()
@@ -45,5 +45,5 @@ def costly_moments(lost: Mapping[str, np.ndarray], step_seconds: float) -> list[
         start = int(windows.argmax())
         by_term = {term: each[start : start + width].sum() for term, each in lost.items()}
         moments.append(CostlyMoment(start, start + width, float(windows[start]), max(by_term, key=by_term.__getitem__)))
-        windows[max(0, start - width + 1) : start + width] = -np.inf
+        windows[max(0, start - 2 * width) : start + 2 * width] = -np.inf
     return moments

@@ -5,7 +5,7 @@ import itertools
 import statistics
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from signalkit.leaderboard.report.rendering import colour
@@ -40,9 +40,10 @@ class Line:
     def means(self) -> list[float]:
         return [statistics.fmean(values) for values in self.points.values()]
 
-    @property
-    def later_values(self) -> list[float]:
-        return [value for games, values in self.points.items() if games for value in values] or self.means
+    def second_half(self) -> "Line":
+        return replace(
+            self, points={games: each for games, each in self.points.items() if 2 * games >= max(self.points)}
+        )
 
 
 @dataclass(frozen=True)
@@ -50,26 +51,17 @@ class Chart:
     key: str
     title: str
     lines: list[Line]
+    wide: bool = False
 
     @property
-    def is_main(self) -> bool:
-        return self.key == "validation"
+    def is_validation(self) -> bool:
+        return self.key.startswith("validation")
 
     @property
     def baselines(self) -> dict[tuple[str, float], str]:
         """Each one's colour: that of its run, or grey if it is the same for all the runs."""
         shared = len({line.baseline for line in self.lines}) == 1
         return {line.baseline: "#64748b" if shared else line.colour for line in self.lines if line.baseline}
-
-    def _zoom(self, axes: Any) -> None:
-        """An untrained start is so far below the rest that the rest would look flat. Its score is written instead."""
-        rest = [*(score for _, score in self.baselines), *(each for line in self.lines for each in line.later_values)]
-        low, high = min(rest), max(rest)
-        below = [line for line in self.lines if line.means[0] < low - 2 * (high - low) < low]
-        if below:
-            axes.set_ylim(low - 0.3 * (high - low), high + 0.1 * (high - low))
-        for number, line in enumerate(below):
-            axes.text(0.005, 0.02 + 0.07 * number, f"↓{line.means[0]:.0f}", color=line.colour, transform=axes.transAxes)
 
     def svg(self, width: float, height: float) -> str:
         """It has only numbers. The words are left to the page, where the browser has Chinese fonts."""
@@ -82,11 +74,9 @@ class Chart:
             for line in self.lines:
                 games, low, high = list(line.points), *([*map(end, line.points.values())] for end in (min, max))
                 axes.fill_between(games, low, high, color=line.colour, alpha=0.15, linewidth=0)
-                axes.plot(games, line.means, "o-" if self.is_main or len(games) == 1 else "-", color=line.colour)
+                axes.plot(games, line.means, "o-" if self.is_validation or len(games) == 1 else "-", color=line.colour)
             for (_, score), ink in self.baselines.items():
                 axes.axhline(score, color=ink, linestyle="--", linewidth=1)
-            if self.is_main:
-                self._zoom(axes)
             values = [value for line in self.lines for each in line.points.values() for value in each]
             if self.key == "loss" and max(values) > 10 * min(values) > 0:  # it often falls a hundredfold at the start
                 axes.set_yscale("log")
@@ -118,10 +108,18 @@ def learning_curves(runs: Mapping[str, Run], words: Words) -> Curves:
                 lines[key, _title(key, run, words)].append(line)
                 if key == "validation":
                     notes.append(_trend(line, words))
-    plans = [(run.plan.scenarios, run.plan.validation_games) for run in runs.values()]
-    notes += [words["other_games"]] * any(plan != plans[0] for plan in plans)
-    charts = [Chart(key, title, each) for (key, title), each in lines.items()]
-    return Curves(sorted(charts, key=lambda chart: not chart.is_main), notes)
+    first, others = [], []
+    for (key, title), each in sorted(lines.items(), key=lambda pair: pair[0][0] != "validation"):
+        halves = []
+        if key == "validation":
+            plans = [(runs[line.name].plan.scenarios, runs[line.name].plan.validation_games) for line in each]
+            notes += [words["other_games"]] * any(plan != plans[0] for plan in plans)
+            halves = [line.second_half() for line in each if len(line.points) >= FEWEST_FOR_A_TREND]
+        if halves:  # beside the rise at the start, whatever comes later looks flat
+            first += [Chart(key, title, each, wide=True), Chart("validation-late", words["second_half"], halves)]
+        else:
+            others.append(Chart(key, title, each))
+    return Curves(first + others, notes)
 
 
 def _points(rows: Sequence[dict[str, Any]], key: str) -> dict[int, list[float]]:

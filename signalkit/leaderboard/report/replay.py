@@ -44,6 +44,11 @@ class Replay:
         return max(len(reel.measured["queue"]) for reel in self.reels)
 
     @property
+    def long_queue(self) -> int:
+        """The darkest shade of the timeline. Light traffic needs a shorter scale."""
+        return min(10, max(3, *(queue for reel in self.reels for frame in reel.frames for queue in frame[3])))
+
+    @property
     def time_ticks(self) -> range:
         """Round times in seconds, for an axis."""
         seconds = int(self.steps * self.reels[0].step_seconds)

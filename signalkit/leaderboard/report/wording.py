@@ -32,7 +32,7 @@ class Words(dict[str, str]):
         return self.get(f"scenario.{name}", name)
 
     def verdict(self, verdict: Verdict) -> str:
-        gap = format(verdict.gap, FORMATS[verdict.measure]) if verdict.gap else ""
+        gap = format(verdict.gap, FORMATS[verdict.measure]).removesuffix(" ±?") if verdict.gap else ""
         blanks = {"first": verdict.first, "second": verdict.second, "measure": self[verdict.measure]}
         unit = "seconds" if verdict.measure == "trip_delay" else "points"
         return self(f"verdict.{verdict.kind}", gap=self(unit, count=gap), **blanks)

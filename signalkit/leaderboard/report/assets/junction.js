@@ -1,7 +1,7 @@
 "use strict";
 // Draws one frame of a reel that recording.py made. Distances are in metres from the junction's centre.
 
-const { reels, steps, words, phaseNames, phaseColours } = JSON.parse(document.getElementById("replay-data").textContent);
+const { reels, steps, longQueue, words, phaseNames, phaseColours } = JSON.parse(document.getElementById("replay-data").textContent);
 const COLUMNS = 8;
 const CRASHED = 1, BREAKS_RULES = 2;
 const LONG_WAIT = 60;

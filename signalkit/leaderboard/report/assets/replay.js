@@ -1,6 +1,6 @@
 // Plays the reels. Time is counted in steps. Everything from the data goes in as text, never as HTML.
 
-const LONG_QUEUE = 10, TIMELINE_PIXELS = 2000;
+const TIMELINE_PIXELS = 2000;
 const NARROWEST_PICTURE = 440; // pixels; a narrower one is this one shrunk, so that its labels do not collide
 const QUEUE_COLOURS = [[241, 245, 249], [165, 180, 252], [79, 70, 229], [30, 27, 75]];
 const [playButton, scrubber, stops, pace, zoom, clock] = ["play", "scrub", "stops", "pace", "zoom", "clock"].map((id) =>
@@ -71,7 +71,7 @@ class Side {
       pen.fillStyle = state.includes("y") ? "#fde68a" : phaseColour(phase);
       pen.fillRect(left, 0, width, 17);
       queues.forEach((queue, lane) => {
-        pen.fillStyle = shade(QUEUE_COLOURS, queue / LONG_QUEUE);
+        pen.fillStyle = shade(QUEUE_COLOURS, queue / longQueue);
         pen.fillRect(left, 20 + 12 * lane, width, 11);
       });
     });

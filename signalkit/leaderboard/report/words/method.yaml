@@ -4,10 +4,11 @@ curves_help:
   - During training, a run plays the same validation games again and again. They are not the games of this ranking. A dashed line is a baseline in those games. A band shows the range of a run's models, if they were measured separately.
   - 训练过程中会反复用同一组验证对局来检验模型，这些对局与本排行榜的不同。虚线是基线在验证对局中的成绩。如果各模型是分别记录的，阴影表示它们的范围。
 other_games:
-  - These runs were validated on different games, so do not compare the heights of their validation curves.
-  - 这几次训练的验证对局不同，因此不能直接比较验证曲线的高低。
+  - Some runs in one chart were validated on different games. Compare each with its own baseline, and not with the others.
+  - 同一张图中，有些训练使用的验证对局不同。请分别与各自的基线比较，不要直接互相比较。
 games_played: [Training games for each model, 每个模型的训练局数]
 curve.validation: ["validation: {objective}", "验证：{objective}"]
+second_half: ["the second half, enlarged", 后半程放大]
 curve.loss: [loss, 损失]
 curve.q_value: [mean Q-value, 平均 Q 值]
 curve.exploration: [exploration (chance of a random action), 探索率（随机动作的概率）]
@@ -20,11 +21,11 @@ trend.too_few:
   - "{name} has too few validations ({count}) to tell whether it was still learning."
   - "{name} 只验证了 {count} 次，无法判断它是否仍在进步。"
 trend.rising:
-  - "{name} was still improving when training ended. In the last third of its validations, the mean changed by {gain}. Longer training may help."
-  - "{name} 在训练结束时仍在进步：最后三分之一的验证中，平均成绩变化了 {gain}。延长训练可能有帮助。"
+  - "{name} was still improving when training ended. The last third of its validations differs from the middle third by {gain}. Longer training may help."
+  - "{name} 在训练结束时仍在进步：后三分之一的验证成绩与中间三分之一相比，变化为 {gain}。延长训练可能有帮助。"
 trend.level:
-  - "{name} was not clearly improving when training ended. In the last third of its validations, the mean changed by {gain}."
-  - "{name} 在训练结束时已没有明显进步：最后三分之一的验证中，平均成绩变化了 {gain}。"
+  - "{name} was not clearly improving when training ended. The last third of its validations differs from the middle third by {gain}."
+  - "{name} 在训练结束时已没有明显进步：后三分之一的验证成绩与中间三分之一相比，变化为 {gain}。"
 
 method: ["Method: {name}", "方法：{name}"]
 method.decisions: [Decisions., 决策。]

@@ -25,9 +25,12 @@ verdict.close:
 verdict.equal:
   - "On {measure}, {first} and {second} are equal in every game."
   - "按{measure}，{first} 与 {second} 每局成绩都相同。"
-verdict.too_few:
-  - "On {measure}, comparing {first} and {second} needs at least two finished games."
-  - "按{measure}比较 {first} 与 {second}，至少需要两局双方都完成的对局。"
+verdict.one_game:
+  - "On {measure}, the lead of {first} over {second} is {gap}, but one game is too few to be sure."
+  - "按{measure}，{first} 领先 {second} 的差距为 {gap}，但只有一局，不足以下结论。"
+verdict.no_games:
+  - "On {measure}, {first} and {second} cannot be compared, because there is no game that both finished."
+  - "{first} 与 {second} 没有双方都完成的对局，无法按{measure}比较。"
 verdict.lost_fewer:
   - "On {measure}, {first} is first because it lost fewer games. {second} is better in the games that both finished."
   - "按{measure}，{first} 因超时或出错的局数较少而排第一；在双方都完成的对局中，{second} 更好。"

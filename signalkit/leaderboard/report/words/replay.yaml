@@ -48,12 +48,12 @@ right: [right, 右转]
 u_turn: [U-turn, 掉头]
 
 action.change:
-  - "The signal changes from {old} to {new}, which gets {seconds} s of green."
-  - "信号从{old}切换到{new}，绿灯 {seconds} 秒。"
-action.extend: ["The green of {new} is extended by {seconds} s.", "{new}的绿灯延长 {seconds} 秒。"]
+  - "The signal changes from {old} to {new}. The action asks for {seconds} s of green."
+  - "信号从{old}切换到{new}，请求绿灯 {seconds} 秒。"
+action.extend: ["The signal stays in {new}. The action asks for {seconds} s more.", "{new}保持绿灯，请求延长 {seconds} 秒。"]
 action.extend_by_zero:
-  - "The green of {new} continues. A duration of 0 s asks for the next decision as soon as possible."
-  - "{new}保持绿灯。时长为 0 秒，表示尽快再做一次决策。"
+  - "The signal stays in {new}. The action asks for 0 s, to decide again as soon as possible."
+  - "{new}保持绿灯，请求 0 秒，以便尽快再做一次决策。"
 reason.all: ["All {members} models voted for it.", "{members} 个模型一致选择该相位。"]
 reason.majority: ["{count} of the {members} models voted for it.", "{members} 个模型中有 {count} 个选择该相位。"]
 reason.tie: [The vote was a tie. This phase was drawn at random from the tied ones., 投票出现平局，该相位是从并列的相位中随机抽取的。]
