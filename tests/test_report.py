@@ -5,6 +5,7 @@ import contextlib
 import json
 import re
 import shlex
+import shutil
 import string
 import zipfile
 import zlib
