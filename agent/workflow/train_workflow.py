@@ -30,7 +30,7 @@ def workflow(envs: Any, agents: Any, logger: Any = None, monitor: Any = None, *a
         kaiwu.send_samples(agent, [blank] * conf.SAMPLES_TO_START_LEARNER)
     agent.save_model()
     while True:
-        game_log = SafeGameLog(logger)
+        game_log: Any = SafeGameLog(logger)
         try:
             agent.load_model(id="latest")
             samples, reward = run_episode(env, agent, usr_conf, logger, game_log)

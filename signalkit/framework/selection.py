@@ -43,7 +43,10 @@ def with_settings(files: Mapping[str, bytes], name: str, table: str, values: Map
 
 
 def task_settings(files: Mapping[str, bytes]) -> dict[str, Any]:
-    return TASK_DEFAULTS | read_toml(files, TASK_CONF).get("app", {})
+    settings: dict[str, Any] = TASK_DEFAULTS | read_toml(files, TASK_CONF).get("app", {})
+    if not (isinstance(settings["preload_model_dir"], str) and str(settings["preload_model_id"]).isdecimal()):
+        raise UserError(f"{TASK_CONF}: preload_model_dir must be a folder's name, and preload_model_id a whole number")
+    return settings
 
 
 def selected_slot(files: Mapping[str, bytes]) -> str | None:

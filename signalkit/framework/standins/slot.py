@@ -61,7 +61,7 @@ def _checkpoints_in(names: Iterable[str], folder: str) -> dict[int, str]:
 def choose_checkpoint(names: list[str], slot: str, settings: dict[str, Any]) -> tuple[str, int] | None:
     """The folder and id of the slot's checkpoint that the settings preload, or else of its latest."""
     found, folder = find_checkpoints(names, slot), preload_folder(settings, slot)
-    if settings["preload_model"] and folder.partition("/")[0] in (f"agent_{slot}", "ckpt"):
+    if settings["preload_model"] and set(re.findall(r"agent_\w+", folder)) <= {f"agent_{slot}"}:
         preloadable, chosen = found | _checkpoints_in(names, folder), int(settings["preload_model_id"])
         if chosen in preloadable:
             return preloadable[chosen], chosen
