@@ -9,9 +9,7 @@ from typing import NamedTuple
 from signalkit.errors import UserError, suggest
 from signalkit.timing.intervals import read_intervals, time_columns
 from signalkit.timing.table import NUMBER, Row, Table, plain, read_table
-from signalkit.timing.times import HOUR, MINUTE, UNIT, clock, unit_seconds
-
-__all__ = ["Counts", "Interval", "clock", "read_counts"]
+from signalkit.timing.times import HOUR, MINUTE, UNIT, unit_seconds
 
 # Three digits after a point or a comma are left out, since they might be thousands.
 COUNT = re.compile(r"\d{1,6}([.,](\d{1,2}|\d{4,}))?|\d([.,]\d+)?[eE]\+?0?\d")
