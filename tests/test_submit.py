@@ -283,13 +283,13 @@ def test_a_failed_game_or_game_log_ends_the_task_here_but_not_on_the_platform(
 
 
 def test_the_readme_says_in_both_languages_what_was_imitated_even_after_fine_tuning(model):
-    def readme(*teachers):
-        history = [{"teacher": teacher, "objective": "platform", "started_from": None} for teacher in teachers]
+    def readme(*trainings):
+        history = [{"teacher": None, "objective": "platform"} | each for each in trainings]
         return build(Trained("mine", copy_source(), dataclasses.replace(model, history=history))).files[README].decode()
 
-    for words in ("imitating “planner”", "模仿", "3 models vote", "`waiting`", "`queue`", "phase-shared", "DQN"):
-        assert words in readme("planner", None)
-    assert "imitating" not in readme(None)
+    for words in ("imitating a planner", "模仿", "3 models vote", "`waiting`", "`queue`", "phase-shared", "DQN"):
+        assert words in readme({"teacher": "planner"}, {"started_from": "first"})
+    assert "imitating" not in readme({})
 
 
 def test_a_run_of_release_0_1_still_gets_a_zip(tmp_path):

@@ -10,6 +10,7 @@ from signalkit import project
 from signalkit.errors import UserError, suggest
 from signalkit.framework.runs import PackageRun, find_package_run, is_package_run
 from signalkit.project import command
+from signalkit.submission.readme import Part
 from signalkit.training.console import describe
 from signalkit.training.listing import all_runs
 from signalkit.training.model_file import join_models
@@ -25,7 +26,7 @@ MAY_DIFFER_UNLESS_FINE_TUNED = {"learner", "reward", "objective", "exploration"}
 class Choice:
     trained: Trained
     notes: list[str]  # the first says what was taken, and why
-    parts: list[Trained]  # the runs that vote together, if there are several
+    parts: list[Part]
 
 
 def find_package(names: Sequence[str]) -> Path | None:
@@ -71,7 +72,11 @@ def choose(names: Sequence[str]) -> Choice:
         notes.append(f"Passed over as unfinished: {', '.join(unfinished)}.")
     if finished := [run for run in others if run.finished]:
         notes.append(_comparison(taken[0] if len(parts) == len(taken) == 1 else None, finished))
-    return Choice(trained, notes, parts if len(parts) > 1 else [])
+    return Choice(
+        trained,
+        notes,
+        [(part, None if name == "shipped" else find_run(name)) for name, part in zip(names, parts, strict=True)],
+    )
 
 
 def _validated_on(run: Run) -> object:

@@ -9,17 +9,7 @@ fallback:
 outside: ["The weights were trained outside the platform, on the SUMO simulator.", 权重是在平台之外、用 SUMO 仿真器训练的。]
 unchanged: [A training task on the platform saves them unchanged., 平台上的训练任务只保存这些权重，不会改变它们。]
 fine_tuned: [A training task on the platform fine-tunes them., 平台上的训练任务会继续微调这些权重。]
-planner:
-  - The planner knows the simulator's true physics. It is used only in training, and is not in this package.
-  - 该规划器知道仿真器的真实物理参数，只在训练时使用，不包含在本代码包中。
-unrecorded:
-  - Its recipe names no teacher. There is no record of whether it started from other weights.
-  - 它的配置中没有指定模仿对象；是否从其他权重开始训练，没有记录。
-continued: ["Reinforcement learning then continued from those weights.", 之后在这些权重的基础上继续进行强化学习。]
-objective: ["The objective was “{objective}”.", "优化目标是“{objective}”。"]
-games: ["Training games for each model: {games}.", "每个模型训练了 {games} 局。"]
 of_run: ["The model from “{name}” used the learner “{learner}”.", "来自“{name}”的模型使用“{learner}”算法。"]
 first_run: ["The learner and the reward below are those of “{name}”.", "下面的学习算法和奖励以“{name}”为准。"]
-auto:
-  - "A weight of `auto` is the number of points that the objective loses for one more unit of that cost, at the game's level of traffic. It is 0 if the objective does not count that cost."
-  - "权重 `auto` 表示：在本局的车流水平下，该项代价每增加一个单位，优化目标会损失多少分；优化目标不考虑的代价，权重为 0。"
+item: ["- `{name}`: {meaning}", "- `{name}`：{meaning}"]
+weighted: ["- `{name}` ({setting}): {meaning}", "- `{name}`（{setting}）：{meaning}"]

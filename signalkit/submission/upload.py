@@ -14,7 +14,7 @@ from signalkit.project import command
 from signalkit.submission.check import AT_GATES, EVERY_STEP, SAVED, Checked, CheckFailed, check_zip
 from signalkit.submission.layout import own_surroundings, surround, template_surroundings
 from signalkit.submission.packages import Prepared
-from signalkit.submission.readme import README, readme
+from signalkit.submission.readme import README, Part, readme
 from signalkit.submission.recording import contest_scenario, record
 from signalkit.training.trained import Trained
 
@@ -32,7 +32,7 @@ class Upload:
 
 
 def build(
-    trained: Trained, edition: int | None = None, template: Path | None = None, parts: Sequence[Trained] = ()
+    trained: Trained, edition: int | None = None, template: Path | None = None, parts: Sequence[Part] = ()
 ) -> Package:
     own, contest = trained.model.junction, junction_of(contest_scenario())
     if (own.lanes, own.phases) != (contest.lanes, contest.phases):
@@ -59,7 +59,7 @@ def write_upload(
     edition: int | None = None,
     template: Path | None = None,
     python: str | None = None,
-    parts: Sequence[Trained] = (),
+    parts: Sequence[Part] = (),
 ) -> Upload:
     """Nothing is written unless the zip passes its check. `out` is a .zip file, or a folder for the usual name."""
     package = build(trained, edition, template, parts)
