@@ -12,7 +12,7 @@ HALF_STEP = 0.33  # s of driving by which a stop is shorter than it would be in 
 REACTION, SPACING = 1.2, 7.5  # s and m between vehicles that leave a queue
 
 BRAKINGS = np.geomspace(0.8, 40, 160)  # m/s²: from drivers who use all of a yellow to those who stop at once
-USUAL_BRAKING, BRAKING_SPREAD = 5.5, 0.8  # the prior: a Student's t distribution over log(braking)
+USUAL_BRAKING, BRAKING_SPREAD = 5.0, 0.55  # the prior: a Student's t distribution over log(braking)
 PRIOR = (1 + (np.log(BRAKINGS / USUAL_BRAKING) / BRAKING_SPREAD) ** 2) ** -2.5
 QUANTILES = 0.2, 0.72  # we act on the high one: a green that ends too soon costs more than one that ends too late
 OUTLIERS = 0.03  # the chance that a vehicle stops or goes on for a reason other than the yellow

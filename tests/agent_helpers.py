@@ -16,10 +16,13 @@ MODULES = {
     "road": "feature.road",
     "memory": "feature.memory",
     "features": "feature.features",
+    "forecasts": "feature.forecasts",
+    "objective": "feature.objective",
     "rewards": "feature.rewards",
     "weighting": "feature.weighting",
     "definition": "feature.definition",
-    "model": "model.model",
+    "q_network": "model.q_network",
+    "explain": "explain",
     "vote": "vote",
 }
 

@@ -1,9 +1,13 @@
 """Features, rewards, samples and the vote."""
 
+import dataclasses
 import itertools
+import subprocess
+import sys
 import types
 from collections import Counter
 from fractions import Fraction
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -12,15 +16,19 @@ from arena_helpers import plain
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from signalkit import project
+from signalkit.arena.env import Env
 from signalkit.arena.game import play
+from signalkit.arena.metrics import Result, ScoreWeights
+from signalkit.arena.scenario import load_suite
 from signalkit.arena.site import Junction
 
 QUICK = settings(derandomize=True, max_examples=60, deadline=None, database=None)
 LANES = [11, 10, 9, 8, 129, 128, 127, 126, 23, 22, 21, 20, 163, 162]
 ALL_FEATURES = [
     *("position", "speed", "acceleration", "waiting", "arrivals", "departures"),
-    *("stopping", "postponing", "exchange", "each_lane"),
-    *("queues", "lanes", "junction", "signal", "physics", "identity"),
+    *("stopping", "slack", "postponing", "exchange", "each_lane"),
+    *("queues", "lanes", "junction", "signal", "physics", "timing", "traffic_level", "identity"),
 ]
 seconds = st.floats(0, 1400)
 cars = st.builds(
@@ -59,8 +67,7 @@ def test_any_frame_gives_finite_features_and_a_legal_action_whatever_the_order_o
 @pytest.mark.parametrize("change", [{"distance": 60}, {"speed": 2}, {"accel": 2}, {"wait": 9.0}])
 def test_position_speed_acceleration_and_waiting_time_each_reach_the_default_network(default, change):
     def q_values(vehicle):
-        obs = seen(default.agent, [vehicle]).reshape(1, *default.definition.OBSERVATION_SHAPE)
-        return default.agent.network.q_values(default.agent.weights, obs)[0]
+        return default.explain.q_values(default.agent, types.SimpleNamespace(feature=seen(default.agent, [vehicle])))
 
     assert not np.allclose(q_values(car(speed=4)), q_values(car(**{"speed": 4} | change)))
 
@@ -73,6 +80,7 @@ def test_each_feature_works_alone(tmp_path, name, network):
         observation["frame_state"]["lanes"] = [{"lane_id": 11, "v_count": 1, "congestion": 0.1, "queue_length": 0}]
         obs_data = package.agent.observation_process(observation, {})
         assert obs_data.feature.any()
+        assert len(set(package.definition.ENCODER.inputs())) == package.definition.ENCODER.shape[1]
         assert package.agent.predict([obs_data])[0].phase_index in range(4)
 
 
@@ -87,7 +95,11 @@ def test_the_template_recipe_has_the_templates_grid_and_layers(tmp_path):
     with built(tmp_path, recipe="template") as package:
         grid = seen(package.agent, [car(lane=8, distance=12, speed=5)]).reshape(14, 2, 20)
         assert np.argwhere(grid).tolist() == [[3, 0, 2], [3, 1, 2]]
-        assert list(package.agent.network.layers.values())[:3] == [(560, 16), (16, 32), (32, 16)]
+        assert [layer.weight.shape for layer in package.agent.members[0].module.hidden] == [
+            (16, 560),
+            (32, 16),
+            (16, 32),
+        ]
 
 
 def test_vehicles_behind_a_wreck_are_blocked_and_those_before_it_are_not(default):
@@ -164,8 +176,9 @@ def test_the_cost_of_postponing_a_phase_matches_a_case_worked_by_hand(default):
     too_close, far, queue = car(11, 5, speed=10), car(11, 150, speed=10), [car(8, 0), car(8, 7)]
     road = default.road.Road(gate([too_close, far, *queue])["frame_state"])
     memory = default.memory.Memory(road.frame)
+    memory.acceleration, memory.braking = 2, 5
     memory.see(road)
-    pauses, features = default.features.PAUSES, default.features.postponing(road, memory)
+    pauses, features = default.forecasts.PAUSES, default.forecasts.postponing(road, memory)
     green, delay = features[:, : len(pauses)] * 5, features[:, len(pauses) : 2 * len(pauses)] * (pauses + 5)
     assert delay[0] == pytest.approx(np.maximum(pauses + 4 + 2.5 - 15, 0))
     assert delay[1] == pytest.approx(2 * (pauses + 4))
@@ -198,6 +211,7 @@ def test_a_shared_lane_is_relieved_though_one_of_its_turns_is_always_green(tmp_p
 def test_time_loss_counts_the_backlog_in_seconds(tmp_path):
     with built(tmp_path, terms={"time_loss": 1}) as package:
         package.agent.observation_process(gate([]), {})
+        package.agent.term_weights = package.weighting.term_weights(package.agent.memory.level)
         for second in (1, 1.5):
             package.definition.reward_shaping(gate([car(delay=second)], second) | {"backlog": 4}, None, package.agent)
     assert package.agent.costs[-1] == [0.5 + 4 * 0.5]
@@ -211,6 +225,7 @@ def test_reward_terms_match_a_case_worked_by_hand(tmp_path):
         vehicles = [car(wait=6.0, delay=8.0), car(distance=50, speed=10, delay=2.0), car(lane=9, status=1), leaving]
         agent.observation_process(gate(vehicles), {})
         act = agent.action_process(package.definition.ActData(phase_index=1, duration=4))
+        agent.term_weights = package.weighting.term_weights(agent.memory.level)
         rewards = [
             package.definition.reward_shaping(gate(vehicles) | {"legal_action": [due]}, act, agent) for due in (0, 1)
         ]
@@ -222,7 +237,8 @@ def decisions(explored=(), gridlock=False):
     costs = [[[1.0], [2.0]], [[4.0]], [[8.0]], [[16.0]]]
     return [
         types.SimpleNamespace(
-            obs=[n], act=[0, n, 2], advice=None, explored=n in explored, costs=rows, gridlock=gridlock and n == 3
+            **{"obs": [n], "phase": n, "duration": 2, "advice": None, "log_prob": 0, "weights": np.ones((2, 1))},
+            **{"explored": n in explored, "costs": rows, "gridlock": gridlock and n == 3},
         )
         for n, rows in enumerate(costs)
     ]
@@ -243,8 +259,8 @@ def test_a_sample_sums_every_step_with_a_discount_for_each_and_stops_before_a_ra
 def test_weights_are_normalised_and_move_to_the_term_that_lags(tmp_path):
     changes = {"reward.normalise": True, "reward.adapt": 0.01}
     with built(tmp_path, changes, terms={"queue": 1, "wait": 1}) as package:
-        weighting = package.weighting.Weighting()
-        assert weighting.update(np.array([10.0, 2.0]), 0)[0] == pytest.approx([0.1, 0.5], rel=0.01)
+        weighting = package.weighting.Balancing()
+        assert weighting.update(np.array([10.0, 2.0]), 0) == pytest.approx([0.1, 0.5], rel=0.01)
         for update in range(1, 400):
             weighting.update(np.array([10 * 0.99**update, 2.0]), update)
     assert weighting.state["emphasis"][1] > 2 * weighting.state["emphasis"][0]
@@ -254,16 +270,112 @@ def test_the_vote_follows_its_rule(default):
     @QUICK
     @given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 40)), min_size=3, max_size=3), st.integers(0, 20_000))
     def holds(votes, seed):
-        result = default.vote.decide(votes, seed)
+        result, reason = default.vote.decide(votes, seed)
         [(phase, count)] = Counter(phase for phase, _ in votes).most_common(1)
         if count == 1:
             assert result in votes
-            assert result == default.vote.decide(votes, seed)
+            assert (result, "tie") == default.vote.decide(votes, seed)
         else:
             mean = Fraction(sum(duration for named, duration in votes if named == phase), count)
-            assert result == (phase, int(mean + Fraction(1, 2)))
+            assert (result, reason) == ((phase, int(mean + Fraction(1, 2))), "vote")
 
     holds()
     drawn = Counter(default.vote.decide([(0, 1), (1, 2), (2, 4)], seed) for seed in range(1, 9000, 10))
     assert min(drawn.values()) > 250
     assert len(drawn) == 3
+
+
+@pytest.mark.parametrize("objective", ["platform", "score"])
+@pytest.mark.parametrize("level", [{"queue": 0.5, "delay": 1, "wait": 0.4}, {"queue": 9, "delay": 11, "wait": 7}])
+def test_automatic_weights_are_the_slope_of_the_arenas_own_score(tmp_path, objective, level):
+    def score(result):
+        return result.platform_score if objective == "platform" else result.score(ScoreWeights())
+
+    game = Result(**level, speed=0.8, short_switches=9, timed_out=False, steps=1000)
+    worse = {name: dataclasses.replace(game, **{name: value + 0.001}) for name, value in level.items()}
+    worse["speed"] = dataclasses.replace(game, speed=0.799)  # each of these is one more unit for one step
+    worse["short_switch"] = dataclasses.replace(game, short_switches=10)
+    slopes = {name: score(game) - score(result) for name, result in worse.items()}
+    with built(tmp_path, {"objective": objective, "reward.terms.decision": 0}) as package:
+        weights = dict(zip(package.weighting.CHOSEN, package.weighting.term_weights(level)[0], strict=True))
+    assert weights == pytest.approx({name: slope for name, slope in slopes.items() if slope}, rel=1e-3)
+
+
+@pytest.mark.parametrize("late", [0, 2])
+def test_lights_that_come_late_are_noticed_from_gates_alone(default, late):
+    drivers = {"acceleration": 7, "braking": 15, "startup_delay": 0}
+    scenario = plain(steps=400, roads={"yellow": 3}, drivers=drivers, rules={"action_delay": late, "min_green": 3})
+    agent, phases = default.agent, itertools.cycle(range(4))
+
+    def cycle(observation, extra_info):
+        agent.observation_process(observation, extra_info)
+        return agent.action_process(default.definition.ActData(phase_index=next(phases), duration=1))
+
+    play(scenario, 1, cycle)
+    assert agent.memory.launch == pytest.approx((5 + late) * 0.667, abs=0.05)
+    assert agent.memory.yellow == pytest.approx(10 * 0.667 - 1, abs=0.1)  # the minimum green shows here
+    assert 6 < agent.memory.acceleration < 8
+
+
+def without(observation, field):
+    frame = observation["frame_state"]
+    vehicles = [{key: value for key, value in each.items() if key != field} for each in frame["vehicles"]]
+    kept = {key: value for key, value in frame.items() if key != field}
+    return observation | {"frame_state": kept | {"vehicles": vehicles}}
+
+
+@pytest.mark.parametrize("field", ["waiting_time", "target_junction", "frame_time"])
+def test_a_missing_field_is_logged_once_and_a_plain_rule_still_scores_well(default, field):
+    agent = default.slot.agent_class()(logger=mock.Mock())
+
+    def player(observation, extra_info):
+        return agent.exploit({"obs": without(observation, field)})
+
+    worlds = load_suite("platform-like")[::3]
+    assert np.mean([play(world, seed, player).platform_score for seed, world in enumerate(worlds)]) > 2400
+    agent.logger.exception.assert_called_once()
+
+
+@pytest.mark.parametrize("observation", [None, {}, {"legal_action": [1], "frame_state": {"vehicles": [None, {}]}}])
+def test_a_frame_that_cannot_be_read_at_all_gets_each_phase_in_turn(default, observation):
+    agent = default.slot.agent_class()(logger=mock.Mock())
+    assert [agent.exploit({"obs": observation})[1] for _ in range(5)] == [1, 2, 3, 0, 1]
+
+
+def test_a_training_game_with_a_missing_field_ends_and_gives_samples_that_change_no_weight(tmp_path):
+    class Odd(Env):
+        def step(self, action):
+            reward, env_obs = super().step(action)
+            return reward, env_obs | {"observation": without(env_obs["observation"], "delay")}
+
+    with built(tmp_path, {"platform.fine_tune": True}) as package:
+        agent, env = package.slot.agent_class()(logger=mock.Mock()), Odd([(plain(steps=150), 1)])
+        samples, _ = package.slot.module("workflow.episode").run_episode(env, agent, None, agent.logger)
+        env.close()
+        before = agent.weights
+        agent.learn(samples)
+        assert (env.game.steps, len(samples) > 10) == (150, True)
+        assert all(np.array_equal(array, before[name]) for name, array in agent.weights.items())
+
+
+def test_the_feature_that_drives_a_decision_weighs_most(default):
+    agent, inputs = default.agent, default.definition.ENCODER.inputs()
+    weights = {name: 0 * array for name, array in agent.weights.items()}
+    weights["input.weight"][0, 0, inputs.index("queues.standing")] = 1
+    for name in ("own.0", "own.1", "advantage"):
+        weights[f"{name}.weight"][0, 0, 0] = 1
+    agent.weights = weights
+    assert agent.exploit({"obs": gate([car(8, 1, wait=1.0)])})[1] == 1
+    importance = default.explain.importance(agent, agent.last_decision.obs_data)
+    assert [name for name, weight in importance.items() if weight] == ["queues"]
+    assert importance["queues"] > 0
+
+
+def test_features_and_the_agent_import_in_a_checkout(tmp_path):
+    code = (
+        "import sys, feature.features; assert 'torch' not in sys.modules;"
+        "from agent.agent import Agent; from feature.encoding import EMPTY_FRAME as frame;"
+        "print(Agent().exploit({'obs': {'frame_state': frame, 'legal_action': [1]}})[0])"
+    )
+    done = subprocess.run([sys.executable, "-c", code], cwd=project.STARTER, capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("0\n", "")
