@@ -6,6 +6,7 @@ load_model.
 
 import base64
 import contextlib
+import functools
 import io
 import logging
 from pathlib import Path
@@ -17,6 +18,7 @@ import torch
 from agent.algorithm.algorithm import build_learner, learner_class
 from agent.fallback import Fallback
 from agent.model import weights as packed
+from agent.model.ensemble import Voters
 from agent.model.q_network import Arrays, QNetwork, to_action
 from agent.vote import Decision, Vote, decide
 from feature import kaiwu
@@ -36,9 +38,9 @@ class Agent(kaiwu.BaseAgent):
         logger = logger or logging.getLogger(__name__)
         super().__init__(agent_type, device, logger, monitor)
         self.logger = logger
-        self.members = [QNetwork(ENCODER.shape)]  # they stay on the CPU, which is faster for networks this small
+        # They stay on the CPU, which is faster for networks this small.
+        self.voters = _packed_voters() if packed.WEIGHTS else Voters([QNetwork(ENCODER.shape)])
         if packed.WEIGHTS:
-            self.weights = _read_arrays(base64.b64decode(packed.WEIGHTS))
             self.logger.info(f"signalkit package {packed.ID} is loaded")
         self.rng = np.random.default_rng()
         self.exploration = RECIPE["exploration"]["end"] if RECIPE["platform"]["fine_tune"] else 0.0
@@ -90,11 +92,8 @@ class Agent(kaiwu.BaseAgent):
         self.fallback.note(phase, seconds)
         return [0, phase, seconds]
 
-    @torch.inference_mode()
     def _vote(self, obs_data: Any) -> Any:
-        obs = as_batch(obs_data)
-        # The action with the highest advantage also has the highest Q-value.
-        votes = [to_action([int(head.argmax()) for head in member(obs).advantages]) for member in self.members]
+        votes = [to_action(choices) for choices in self.voters.choices(as_batch(obs_data))]
         (phase, duration), reason = decide(votes, seed=int(obs_data.frame_no))
         if obs_data.overdue is not None:
             phase, duration, reason = int(obs_data.overdue), RELIEF_SECONDS, "red cap"
@@ -110,6 +109,10 @@ class Agent(kaiwu.BaseAgent):
         choices, log_prob, explored = learner_class().explore(output, self.exploration, self.rng)
         phase, duration = to_action(choices)
         return ActData(junction_id=0, phase_index=phase, duration=duration, explored=explored, log_prob=log_prob)
+
+    @property
+    def members(self) -> list[QNetwork]:
+        return self.voters.members
 
     @property
     def last_votes(self) -> list[Vote]:
@@ -145,20 +148,16 @@ class Agent(kaiwu.BaseAgent):
         rows = np.stack([SampleData2NumpyData(sample) for sample in samples])
         for learner in self._learners:
             learner.learn(rows)
-        self.members = [learner.average for learner in self._learners]
+        self.voters = Voters([learner.average for learner in self._learners])
 
     @property
     def weights(self) -> Arrays:
         """All the members' weights. The first axis of each array is the member."""
-        members = [member.arrays() for member in self.members]
-        return {name: np.stack([member[name] for member in members]) for name in members[0]}
+        return self.voters.weights()
 
     @weights.setter
     def weights(self, weights: Arrays) -> None:
-        if not all(np.isfinite(array).all() for array in weights.values()):
-            raise ValueError("some of the weights are NaN or infinite")
-        members = [dict(zip(weights, arrays, strict=True)) for arrays in zip(*weights.values(), strict=True)]
-        self.members, self._learners = [QNetwork(ENCODER.shape, arrays) for arrays in members], []
+        self.voters, self._learners = Voters.from_weights(ENCODER.shape, weights), []
 
     @kaiwu.save_model_wrapper
     def save_model(self, path: str | None = None, id: str = "1") -> None:
@@ -182,6 +181,11 @@ class Agent(kaiwu.BaseAgent):
 
 def as_batch(obs_data: Any) -> torch.Tensor:
     return torch.as_tensor(obs_data.feature, dtype=torch.float32, device="cpu").reshape(1, *ENCODER.shape)
+
+
+@functools.cache
+def _packed_voters() -> Voters:
+    return Voters.from_weights(ENCODER.shape, _read_arrays(base64.b64decode(packed.WEIGHTS)))
 
 
 def _read_arrays(content: bytes) -> Arrays:

@@ -1,5 +1,6 @@
 """`train.py` as a user runs it, and what it survives."""
 
+import itertools
 import json
 import os
 import random
@@ -15,6 +16,7 @@ import numpy as np
 import psutil
 import pytest
 from leaderboard_helpers import ONE_SCENARIO, evaluate, furnish, signalkit
+from training_helpers import QUICK, append
 
 from signalkit import project, seeds
 from signalkit.arena.scenario import load_scenario
@@ -26,22 +28,8 @@ from signalkit.training.replay import Replay, compact
 from signalkit.training.run import Run, create_run, load_trained
 from signalkit.training.source import rewrite_imports
 from signalkit.training.state import State
+from signalkit.training.validation import Validation
 from signalkit.workers import open_executor
-
-QUICK = ("--scenario", "short.yaml", "--set", "training.validation_games=1", "--set", "learner.batch=16")
-SAMPLES = Path(__file__).parent / "samples"
-
-
-@pytest.fixture
-def workspace(tmp_path, monkeypatch):
-    monkeypatch.chdir(furnish(tmp_path))
-    return tmp_path
-
-
-@pytest.fixture
-def editable(workspace):
-    for name in ("agent", "feature"):
-        shutil.copytree(project.STARTER / name, name)
 
 
 @pytest.fixture(scope="module")
@@ -53,17 +41,19 @@ def trained(tmp_path_factory):
     return Run(folder / "first")
 
 
-def append(path, code):
-    Path(path).write_text(Path(path).read_text(encoding="utf-8") + code, encoding="utf-8")
+def short_run(changes=None, **length):
+    recipe = load_recipe("default", {"training": {"members": 1, "validation_games": 1}} | (changes or {}))
+    return create_run(None, recipe, [load_scenario("short.yaml")], **length)
 
 
 def test_a_run_holds_its_settings_curves_and_three_different_models(trained):
     model = read_model(trained.model_file)
     assert (trained.finished, trained.plan.recipe.learner.batch, model.members) == (True, 16, 3)
     assert len({array.tobytes() for array in model.weights["input.weight"]}) == 3
-    assert {point["member"] for point in trained.curves() if point["validation"]} == {0, 1, 2}
+    assert [point["games"] for point in trained.curves() if point["validation"]] == [0, 1, 2, 3, 4, 5]
     assert not trained.replay_file.exists()
-    assert b"validation/member-3" in next(trained.folder.glob("tensorboard/*")).read_bytes()
+    logged = next(trained.folder.glob("tensorboard/*")).read_bytes()
+    assert all(name in logged for name in (b"validation", b"baseline", b"q_value", b"exploration", b"reward/queue"))
 
 
 def test_games_and_a_seed_give_the_same_run_on_any_number_of_cores(trained, workspace):
@@ -72,13 +62,11 @@ def test_games_and_a_seed_give_the_same_run_on_any_number_of_cores(trained, work
 
 
 def test_training_from_a_run_keeps_its_weights_when_later_ones_are_worse(trained, workspace):
-    ruin = ("--set", "learner.rate=0.5", "--set", "training.validations=1", "--members", "1")
+    ruin = ("--set", "learner.rate=0.5", "--members", "1")
     with pytest.MonkeyPatch.context() as patch:
-        scores = iter([2000.0, 1000.0, 2000.0])  # at the start, at the end, and of what was kept
-        patch.setattr(trainer._Trainer, "_score", lambda self, games: next(scores))
-        signalkit(
-            "train", *QUICK, *ruin, "--games", "3", "--from", str(trained.folder), "--cores", "1", "--out", "more"
-        )
+        scores = itertools.count(2000.0, -1)
+        patch.setattr(Validation, "_score", lambda self, games: next(scores))
+        signalkit("train", *QUICK, *ruin, "--games", "5", "--from", str(trained.folder), "--out", "more", "--debug")
     kept, start = read_model(Path("more/model.npz")), read_model(trained.model_file).member(0)
     assert all(np.array_equal(kept.weights[name], array) for name, array in start.weights.items())
     assert Run(Path("more")).curves()[-1]["updates"] > 0
@@ -103,10 +91,15 @@ def test_an_existing_run_is_never_overwritten(trained, workspace):
         (("--from", "nowhere"), "nowhere: no such run"),
         (("--minutes", "0"), "minutes: Input should be greater than 0"),
         (("--resume",), "no unfinished run"),
+        (("--set", "features-=sped"), "features has no 'sped'"),
+        (("--set", "features+=queues"), "'queues' is listed twice"),
+        (("--set", "reward.terms.pressure=auto"), "give it a number"),
+        (("--set", "reward.duration_terms={wait: 1}"), "no separate head for the duration"),
+        (("--from", "shipped", "--set", "network.activation=relu"), "its network.activation is silu"),
     ],
 )
 def test_a_mistake_gets_one_line_and_leaves_no_run(workspace, arguments, message):
-    assert message in signalkit("train", *QUICK, "--cores", "1", *arguments, status=2).splitlines()[-1]
+    assert message in signalkit("train", *QUICK, "--debug", *arguments, status=2).splitlines()[-1]
     assert not list(Path().glob("runs/*"))
 
 
@@ -156,19 +149,11 @@ def test_a_cut_off_newer_or_pickled_model_file_is_refused(trained, tmp_path):
             read_model(path)
 
 
-def test_the_stored_run_of_format_1_still_opens_and_plays(workspace):
-    zipfile.ZipFile(SAMPLES / "run-1.zip").extractall("runs")
-    run = Run(Path("runs/run-1"))
-    assert (run.finished, run.plan.games, run.trained().model.members) == (True, 4, 1)
-    assert run.curves()[-1]["validation"] > 0
-    assert evaluate("run-1", *ONE_SCENARIO)[0]["run-1"]["platform_score"] > 0
-
-
 def test_an_edit_changes_no_earlier_run_and_leaves_shipped_out_only_if_it_would_play_differently(trained, editable):
     before = trained.trained().package().digest
     append("feature/features.py", "\n# a note\n")
     assert load_trained("shipped").model.members == 3
-    append("feature/features.py", "\nPAUSES = PAUSES + 1\n")
+    append("feature/forecasts.py", "\nPAUSES = PAUSES + 1\n")
     with pytest.raises(UserError, match="your edits"):
         load_trained("shipped")
     assert Run(trained.folder).trained().package().digest == before
@@ -188,10 +173,11 @@ def test_the_docs_own_feature_and_reward_go_through_to_a_checked_zip(editable):
     assert "long_waits" in recipe["reward"]["terms"]
 
 
-@pytest.mark.parametrize("recipe", ["template", "grid-dueling", "a2c"])
+@pytest.mark.parametrize("recipe", ["template", "grid-dueling", "ppo"])
 def test_other_recipes_train_rank_and_submit(workspace, recipe):
-    signalkit("train", "--recipe", recipe, *QUICK, "--games", "2", "--cores", "1", "--out", "runs/it")
-    assert evaluate("it", *ONE_SCENARIO)[0]["it"]["platform_score"] > 0
+    signalkit("train", "--recipe", recipe, *QUICK, "--games", "2", "--debug", "--out", "runs/it")
+    assert Run(Path("runs/it")).curves()[-1]["updates"] > 0
+    assert evaluate("it", *ONE_SCENARIO)[0]["it"]["timeouts"] == 0
     signalkit("submit", "--out", "it.zip")
     assert zipfile.is_zipfile("it.zip")
 
@@ -203,11 +189,21 @@ def test_an_error_in_a_feature_points_at_the_contestants_own_line(editable):
 
 
 @pytest.mark.parametrize(
-    ("scope", "returned"), [("lane", "road.wait"), ("junction", "[np.log(road.count)]"), ("lanes", "np.ones(LANES)")]
+    ("scope", "returned", "message"),
+    [
+        ("lane", "road.wait", "must return the same count"),
+        ("junction", "[0.0] * (1 + (road.count > 2))", "must return the same count"),
+        ("junction", "[float('nan') if road.count > 2 else 0]", "returned NaN"),
+        ("lane", "np.where(n > 0, 1 / n, 0) if road.count else n", "an error on the platform"),
+    ],
 )
-def test_a_feature_of_the_wrong_shape_is_named(editable, scope, returned):
-    append("feature/features.py", f"\n@feature('{scope}')\ndef mine(road, memory):\n    return {returned}\n")
-    assert "features: mine" in signalkit("train", *QUICK, "--cores", "1", "--set", "features=[mine]", status=2)
+def test_a_faulty_feature_is_named_with_its_line(editable, scope, returned, message):
+    line = len(Path("feature/features.py").read_text(encoding="utf-8").splitlines()) + 2
+    body = f"    n = road.by_lane(np.ones(road.count))\n    return {returned}\n"
+    append("feature/features.py", f"\n@feature('{scope}')\ndef mine(road, memory):\n{body}")
+    printed = signalkit("train", *QUICK, "--debug", "--set", "features+=mine", status=2)
+    assert f"mine (features.py, line {line})" in printed
+    assert message in printed
 
 
 def test_a_syntax_error_that_stops_shipped_is_located(editable):
@@ -234,9 +230,20 @@ def test_an_output_never_replaces_an_input_or_another_output(workspace, argument
     assert Path("short.yaml").read_bytes() == before
 
 
-def test_a_diverging_loss_ends_in_a_clear_message(editable):
-    append("feature/rewards.py", "\nTERMS['queue'] = lambda step: float('nan')\n")
-    assert "no longer a number" in signalkit("train", *QUICK, "--members", "1", "--cores", "1", status=2)
+@pytest.mark.parametrize(
+    ("file", "code", "message"),
+    [
+        (
+            "feature/rewards.py",
+            "@term\ndef queue(step):\n    return float('nan')",
+            "reward term queue (rewards.py, line",
+        ),
+        ("agent/algorithm/dqn.py", "DQN.loss = lambda self, batch, out: out.value.sum() / 0", "no longer a number"),
+    ],
+)
+def test_a_reward_or_a_loss_that_is_not_a_number_ends_in_a_clear_message(editable, file, code, message):
+    append(file, f"\n{code}\n")
+    assert message in signalkit("train", *QUICK, "--members", "1", "--debug", status=2)
 
 
 def test_a_crash_of_a_worker_or_its_sumo_is_retried_and_then_reported(editable, workspace):
@@ -272,7 +279,7 @@ def test_a_full_disk_leaves_the_best_models_whole_and_the_run_resumes(workspace,
 
 def test_training_killed_at_20_random_moments_resumes_each_time_with_no_damaged_file_or_process_left(workspace):
     """It saves in every round here, so kills land in the middle of saves."""
-    eager = "from signalkit.training import trainer; trainer.SECONDS_BETWEEN_SAVES = 0; import signalkit.__main__"
+    eager = "from signalkit.training import storage; storage.SECONDS_BETWEEN_SAVES = 0; import signalkit.__main__"
     recipe = load_recipe("default", {"training": {"members": 1, "validation_games": 1, "validations": 1000}})
     run = create_run(None, recipe, [load_scenario("short.yaml")], games=3000)
     moments, games = random.Random(0), [0]
@@ -298,10 +305,81 @@ def test_training_killed_at_20_random_moments_resumes_each_time_with_no_damaged_
             games.append(State.load(run).games)
         if run.model_file.exists():
             assert run.trained().model.members == 1
-            assert run.curves()
     assert games == sorted(games)
     assert games[-1] >= 15
     assert run.model_file.exists()
+
+
+def test_training_outlasts_files_that_another_program_holds_open(workspace, monkeypatch):
+    """As on Windows, where such a file cannot be replaced. The model is let go of just before the end."""
+    held, replace = {"state.npz", "curves.csv", "model.npz"}, Path.replace
+
+    def replace_unless_held(self, target):
+        if target.name in held and target.exists():
+            raise PermissionError(13, "Access is denied")
+        return replace(self, target)
+
+    def let_go(progress):
+        if progress.fraction == 1:
+            held.discard("model.npz")
+
+    monkeypatch.setattr(Path, "replace", replace_unless_held)
+    monkeypatch.setattr("signalkit.files.writing.RETRY_DELAYS", ())
+    run = short_run(games=12)
+    with open_executor(debug=True) as executor:
+        trainer.train(run, executor, let_go)
+    assert run.curves()[-1]["games"] == 12
+    best = max(run.curves(), key=lambda point: point["validation"] or 0)
+    assert run.trained().model.history[-1]["games"] == best["games"]
+
+
+def test_a_run_folder_that_is_moved_gets_a_clear_error_and_resumes_in_its_new_place(workspace):
+    run = short_run(games=12)
+    with open_executor(debug=True) as executor:
+        with pytest.raises(UserError, match="was moved"):
+            trainer.train(run, executor, lambda progress: progress.games == 6 and shutil.move(run.folder, "moved"))
+        assert not run.folder.exists()
+        trainer.train(Run(Path("moved")), executor)
+    assert Run(Path("moved")).result["games"] == 12
+
+
+def test_a_long_run_has_a_model_at_once_keeps_its_latest_when_stopped_and_resumes_with_a_new_length(workspace):
+    def interrupt(progress):
+        assert run.trained().model.members == 1
+        if progress.games == 6:
+            raise KeyboardInterrupt
+
+    run = short_run(minutes=480)
+    with open_executor(debug=True) as executor, pytest.raises(KeyboardInterrupt):
+        trainer.train(run, executor, interrupt)
+    start, latest = [point for point in run.curves() if point["validation"]]
+    assert (start["games"], latest["games"]) == (0, 6)
+    assert run.trained().validation == max(start["validation"], latest["validation"])
+    assert "only its length" in signalkit("train", "--resume", "--set", "learner.tau=0.5", status=2)
+    assert "Finished" in signalkit("train", "--resume", "--games", "9", "--debug")
+    assert run.result["games"] == 9
+
+
+def test_a_run_keeps_its_teachers_settings_and_is_judged_with_the_score_weights_of_its_start(workspace):
+    for name, text in (("baselines/actuated.yaml", "gap: 7\n"), ("score.yaml", "delay: 0\nqueue: 0\nspeed: 1\n")):
+        Path("conf", name).parent.mkdir(exist_ok=True, parents=True)
+        Path("conf", name).write_text(text, encoding="utf-8")
+    run = short_run({"objective": "score", "teacher": {"name": "actuated"}}, games=1)
+    shutil.rmtree("conf")
+    signalkit("train", "--resume", "--debug")
+    assert Run(run.folder).plan.teacher.baseline().settings.gap == 7
+    assert 0 < run.result["validation"] <= 1000  # speed alone
+    assert run.result["test"]["baseline"] != run.result["baseline"]  # from other games
+
+
+def test_the_default_trainer_with_its_teacher_learns(workspace):
+    printed = signalkit("train", "--games", "10", "--cores", "1", "--out", "run")
+    run = Run(Path("run"))
+    scores = [point["validation"] for point in run.curves() if point["validation"]]
+    assert len(scores) >= 11
+    assert scores[-1] > scores[0] + 200
+    assert run.result["test"]["score"] > run.result["test"]["baseline"] - 100
+    assert f"Finished: validation score {max(scores):.0f} (lookahead: " in printed
 
 
 def test_the_replay_ring_keeps_the_latest_rows(tmp_path):

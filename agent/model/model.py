@@ -22,7 +22,7 @@ def linear(inputs: int, outputs: int, gain: float = 1.0) -> nn.Linear:
     return layer
 
 
-@network("phase-shared", any_phases=True)
+@network("phase-shared", any_phases=True, traceable=True)
 class PhaseShared(nn.Module):
     """One small network scores every phase, each time with a summary of all the phases. It suits any junction."""
 
@@ -47,7 +47,7 @@ class PhaseShared(nn.Module):
         return self.value(x).sum(1), self.advantage(x)
 
 
-@network("two-heads", any_phases=True)
+@network("two-heads", any_phases=True, traceable=True)
 class TwoHeads(PhaseShared):
     """The phase-shared network, with one head for the phase and one for the duration."""
 
@@ -60,7 +60,7 @@ class TwoHeads(PhaseShared):
         return self.value(x).sum(1), (self.advantage_phase(x).squeeze(2), self.advantage(x.sum(1)))
 
 
-@network("dense", reads="lanes")
+@network("dense", reads="lanes", traceable=True)
 class Dense(nn.Module):
     """Fully connected over all the lanes, with one head for the phase and one for the duration."""
 

@@ -100,7 +100,11 @@ class _Trainer:
         self.recipe, self.settings = run.plan.recipe, run.plan.recipe.training
         self.start = read_model(run.start_file) if self.plan.started_from else None
         declared = [self._submit(jobs.declare) for _ in range(2)]  # twice, so that two workers start at the same time
-        self.declared: jobs.Declared = _results(declared)[0]
+        try:
+            self.declared: jobs.Declared = _results(declared)[0]
+        except UserError as error:
+            hint = "\nIf that is in the code of the run in --from, add --own-code" * bool(self.start)
+            raise UserError(f"{error}{hint * ('nothing is called' in str(error))}") from None
         self.state = State.load(run) if run.state_file.exists() else self._first_state()
         self.started -= self.state.seconds
         self.storage, self.validation = Storage(run), Validation(self.plan, self.state, self._submit)
