@@ -226,7 +226,7 @@ def test_a_folder_of_runs_is_not_taken_for_a_package(trained):
 )
 def test_an_output_never_replaces_an_input_or_another_output(workspace, arguments):
     before = Path("short.yaml").read_bytes()
-    assert "would be lost" in signalkit(*arguments, status=2)
+    assert "Choose another name" in signalkit(*arguments, status=2)
     assert Path("short.yaml").read_bytes() == before
 
 

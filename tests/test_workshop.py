@@ -1,7 +1,5 @@
 """Building on the kit: one's own network and learner, other runs, and those of release 0.1."""
 
-import io
-import json
 import subprocess
 import sys
 import zipfile
@@ -142,19 +140,16 @@ def test_a_run_of_format_1_opens_and_plays_exactly_as_it_did(old_run):
     )
 
 
-def test_a_stopped_run_of_format_1_gives_its_latest_weights_and_goes_on_through_from(old_run):
-    latest = {name: array + 0.01 for name, array in old_run.trained().model.weights.items()}
-    state = io.BytesIO()
-    header = np.frombuffer(json.dumps({"format": 1}).encode(), np.uint8)
-    np.savez(
-        state, header=header, **{f"0:{part}:{name}": latest[name] * (part == 2) for name in latest for part in range(4)}
-    )
-    old_run.state_file.write_bytes(state.getvalue())
-    old_run.result_file.unlink()
-    old_run.model_file.unlink()
-    assert all(np.array_equal(array, latest[name]) for name, array in old_run.trained().model.weights.items())
+def test_a_stopped_run_of_format_1_gives_its_latest_weights_and_goes_on_through_from(workspace):
+    zipfile.ZipFile(SAMPLES / "stopped-run-1.zip").extractall("runs")
+    stopped = Run(Path("runs/stopped-1"))
+    assert not stopped.model_file.exists()
+    assert evaluate("stopped-1", *ONE_SCENARIO)[0]["stopped-1"]["failures"] == 0
     assert "--from" in signalkit("train", "--resume", status=2)
-    assert "Finished" in signalkit("train", *TINY, "--from", "run-1")
+    signalkit("train", *TINY, "--from", "stopped-1", "--set", "learner.rate=1e-9", "--members", "1", "--out", "more")
+    with np.load(stopped.state_file) as state:
+        latest = state["0:2:own1.weight"][0].T
+    assert read_model(Path("more/model.npz")).weights["own.0.weight"][0] == pytest.approx(latest, abs=1e-5)
 
 
 def test_a_recipe_written_for_0_1_still_loads(tmp_path):

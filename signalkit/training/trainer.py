@@ -31,6 +31,7 @@ from signalkit.training.source import own_paths
 from signalkit.training.state import State
 from signalkit.training.storage import Storage, append_to_log
 from signalkit.training.teacher import Lesson
+from signalkit.training.transfer import OWN_CODE_HINT
 from signalkit.training.validation import Validation
 from signalkit.workers import CallFailed, WorkerLost, in_worker
 
@@ -103,8 +104,9 @@ class _Trainer:
         try:
             self.declared: jobs.Declared = _results(declared)[0]
         except UserError as error:
-            hint = "\nIf that is in the code of the run in --from, add --own-code" * bool(self.start)
-            raise UserError(f"{error}{hint * ('nothing is called' in str(error))}") from None
+            if self.start and "nothing is called" in str(error):
+                raise UserError(f"{error}\n{OWN_CODE_HINT}") from None
+            raise
         self.state = State.load(run) if run.state_file.exists() else self._first_state()
         self.started -= self.state.seconds
         self.storage, self.validation = Storage(run), Validation(self.plan, self.state, self._submit)

@@ -12,6 +12,7 @@ from signalkit.training.recipe import Recipe
 from signalkit.training.trained import Trained
 
 Shapes = dict[str, tuple[int, ...]]
+OWN_CODE_HINT = "To use the code of the run in --from, add --own-code"
 
 
 def check_compatible(start: Trained, recipe: Recipe, junction: Junction) -> None:
@@ -43,7 +44,7 @@ def transfer(
     """
     old_sizes, new_sizes = (len(inputs[0]), len(durations[0])), (len(inputs[1]), len(durations[1]))
     if shapes_for(*old_sizes) != {name: array.shape for name, array in old.items()}:
-        raise UserError("its weights do not fit the network in your code. To use the run's own code, add --own-code")
+        raise UserError(f"its weights do not fit the network and the features in your code. {OWN_CODE_HINT}")
     places = {name: place for place, name in enumerate(inputs[0])}
     sources = (
         np.array([places.get(name, -1) for name in inputs[1]]),
