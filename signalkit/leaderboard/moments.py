@@ -59,7 +59,7 @@ def moment(
     every_step: bool = False,
 ) -> Moment:
     """Play `entry` in the leaderboard's game (`scenario`, `seed`), and return its last decision at or before `step`."""
-    world = _find_scenario(scenario and os.fspath(scenario), suite, signal)
+    world = _find_scenario(os.fspath(scenario) if scenario else None, suite, signal)
     seeds.leaderboard_seeds(seed, 1)
     if not 0 <= step < world.step_limit:
         raise UserError(f"step {step}: a game of {world.name} has the steps 0 to {world.step_limit - 1}")

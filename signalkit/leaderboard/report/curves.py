@@ -99,7 +99,7 @@ def learning_curves(runs: Mapping[str, Run], words: Words) -> Curves:
     """A chart for each column of the runs' curves. Validation scores of different objectives get separate charts."""
     lines: dict[tuple[str, str], list[Line]] = defaultdict(list)
     notes = []
-    once = {run.folder: name for name, run in reversed(runs.items())}  # `mine` and `mine#1` share their curves
+    once = {run.folder: name for name, run in reversed([*runs.items()])}  # `mine` and `mine#1` share their curves
     for number, (name, run) in enumerate(pair for pair in runs.items() if pair[0] in once.values()):
         rows = run.curves()
         for key in dict.fromkeys(itertools.chain(*rows)):

@@ -115,7 +115,7 @@ def _training(model: Model, run: Run | None, words: Words) -> str:
             sentences.append(words["from_scratch"])
         sentences.append(words("aimed", objective=words[f"objective.{each['objective']}"]))
         if "games" in each:
-            sentences.append(words("played", games=each["games"], scenarios=len(each["scenarios"])))
+            sentences.append(words("played", games=each["games"]))
     return words.sentences(*sentences)
 
 

@@ -46,8 +46,8 @@ red_cap:
   - "A fixed rule, the red cap, gives green to a lane that has waited at red for {seconds} s."
   - "另有一条固定规则（红灯时长上限）：某条车道等红灯达到 {seconds} 秒时，直接为它放行。"
 imitated:
-  - "Training started by imitating {teacher}. The imitation was made weaker over time, and reinforcement learning took over."
-  - "训练先从模仿{teacher}开始，随后模仿的比重逐渐减小，转由强化学习继续。"
+  - "Training started by imitating {teacher}. It also used reinforcement learning, and the weight of the imitation fell as training went on."
+  - "训练先从模仿{teacher}开始，同时进行强化学习，模仿的比重随训练逐渐减小。"
 teacher.planner: [a planner that searches ahead with a model of the traffic, 一个利用车流模型向前搜索的规划器]
 teacher.lookahead: [the planner “lookahead”, 规划器“lookahead”]
 teacher.rule: ["the rule “{name}”", "规则控制器“{name}”"]
@@ -57,7 +57,7 @@ unknown_start:
   - "Training continued from the weights of “{name}”. If those came from shipped or from the default recipe, their training started by imitating a planner."
   - "训练在“{name}”的权重上继续进行。如果这些权重来自 shipped 或默认配置，那么它们的训练是从模仿规划器开始的。"
 aimed: ["The objective was {objective}.", "训练目标是{objective}。"]
-played: ["The weights were saved after {games} games for each model (scenarios: {scenarios}).", "权重保存于每个模型训练 {games} 局之后（共 {scenarios} 个场景）。"]
+played: ["The weights were saved after each model's training game number {games}.", "权重是每个模型训练 {games} 局后保存的。"]
 objective.platform: [the platform score, 平台公式得分]
 objective.score: ["the score of queue, delay and speed", 排队、延误和速度的得分]
 objective.scores: [the mean of the two scores, 两种得分的平均值]

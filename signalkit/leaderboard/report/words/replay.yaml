@@ -6,6 +6,7 @@ worst_game:
 chosen_game:
   - "This game is scenario {scenario}, seed {seed}. It is paused at the longest queue of {name}."
   - "场景“{scenario}”，随机种子 {seed}。画面暂停在 {name} 排队最长的时刻。"
+other_entries: ["To replay two other entries, evaluate only those two.", 要回放另外两个参赛项，请只评测那两项。]
 play: [Play, 播放]
 back: [Previous, 上一个]
 forward: [Next, 下一个]
