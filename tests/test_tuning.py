@@ -320,12 +320,12 @@ def test_a_tuned_recipe_file_holds_the_changes_and_nothing_of_the_trials_own(des
     assert load_recipe("best.yaml") == expected
 
 
-def test_a_recipes_winner_is_confirmed_over_new_training_seeds(desk, capsys):
+def test_a_recipes_winner_is_confirmed_by_an_experiment_which_runs_on_a_cluster(desk, cluster, workers, capsys):
     search = search_of("rates.yaml", trials=2)
     changes = {"network.hidden": [8, 8]}
     start, lucky = (Trial(changes=each, state="complete", values=[len(each)] * 2) for each in ({}, changes))
     Journal(trials=[start, lucky]).save(search.folder / "trials.json")
-    tune("rates.yaml")
+    tune("rates.yaml", cluster=cluster[0])
     confirmation = journal_in(desk).confirmation
     assert len({*confirmation.values, *confirmation.start_values}) == 4
     assert "With 2 new training seeds and 2 fresh games, trial 1 gained" in capsys.readouterr().out

@@ -37,7 +37,7 @@ def curves_picture(summary: Summary, kind: str) -> bytes:
         figure = _draw(summary.findings, 6.4, 4)
         axes = figure.axes[0]
         axes.set(xlabel=summary.words["experiment.training_games"], ylabel=summary.measure)
-        axes.legend(axes.lines, list(summary.findings.records), frameon=False)
+        figure.legend(axes.lines, list(summary.findings.records), loc="outside lower center", frameon=False)
         figure.savefig(picture := io.BytesIO(), format=kind, dpi=200, metadata={"Title": MARK})
     return picture.getvalue()
 
