@@ -122,7 +122,7 @@ def intervals_held(hidden: Scenario, found: Findings) -> list[bool]:
     return [float(span[1]) <= attrgetter(key)(hidden)[0] <= float(span[2]) for key, span in spans.items() if span]
 
 
-def main(first: int = 104, arenas: int = 8, games: int = 16, heavy_games: int = 32, judge: str = "actuated") -> None:
+def main(first: int = 104, arenas: int = 16, games: int = 16, heavy_games: int = 32, judge: str = "actuated") -> None:
     """The shipped agent plays the logged games. `judge` plays other games in each arena, hidden and calibrated.
 
     Where the aim is missed, `judge` also plays the hidden arena with only its demand replaced by the logged counts.

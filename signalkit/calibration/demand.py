@@ -147,7 +147,8 @@ def _limits_on_arrivals(games: Sequence[LoggedGame], count: int, found: Findings
         found.set(
             "demand.most_vehicles", found.nearest("demand.most_vehicles", most), f"reached in {full:.0%} of steps"
         )
-        found.notes.append("The map was often full, so the real demand may be higher than the measured one.")
+        key = "demand.vehicles_per_hour"
+        found.rows[key] = found.rows[key][0], "or more: the map was often full, so some vehicles could not appear"
     if total(games, "blocked")[0] > 0.02 * count:
         found.notes.append(
             "Queues reached the start of a lane, so the real demand may be higher than the measured one."
