@@ -12,10 +12,10 @@ import typer
 from signalkit.arena.game import junction_of
 from signalkit.arena.metrics import FULL_MARKS, Result, ScoreWeights
 from signalkit.arena.selection import select_scenarios
+from signalkit.console import say, table
 from signalkit.leaderboard.entries import load_entries
 from signalkit.leaderboard.games import play_games, schedule
 from signalkit.leaderboard.statistics import Estimate, estimate, paired_difference
-from signalkit.leaderboard.terminal import say, table
 from signalkit.planner import Effort, play_planned
 from signalkit.workers import in_worker, open_executor
 

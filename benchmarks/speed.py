@@ -90,7 +90,7 @@ def ask_rival(process: Worker, function: str, *args: Any) -> Any:
     return process.call(jobs.by_name, f"benchmarks.speed_rival:{function}", *args)
 
 
-def scores_of(player: Trained | str, games: list[jobs.Fixture]) -> list[float]:
+def scores_of(player: Trained | str, games: list[jobs.ScheduledGame]) -> list[float]:
     is_named = isinstance(player, str)
     entry = load_entry(player, junction_of(WORLD)) if is_named else Entry(player.name, "", player.package())
     with open_executor(1) as executor:
@@ -194,12 +194,12 @@ def race(scratch: Path) -> None:
 def five_seeds(scratch: Path) -> None:
     """Default training, twice as long each time, until its lead over `actuated` is clear of zero."""
     table("seed", "games for each model", "CPU seconds", "platform score over `actuated`")
-    fixtures = functools.cache(lambda games: schedule(FAMILY, first_seed=1000 * games))  # new ones for each attempt
-    actuated = functools.cache(lambda games: scores_of("actuated", fixtures(games)))
+    scheduled = functools.cache(lambda games: schedule(FAMILY, first_seed=1000 * games))  # new ones for each attempt
+    actuated = functools.cache(lambda games: scores_of("actuated", scheduled(games)))
     for seed in range(5):
         for games in (20, 40, 80):
             trained, spent = timed_training(scratch / f"seed-{seed}-{games}", "--seed", seed, "--games", games)
-            lead = paired_difference(scores_of(trained, fixtures(games)), actuated(games))
+            lead = paired_difference(scores_of(trained, scheduled(games)), actuated(games))
             row(seed, games, f"{spent:.0f}", f"{lead:+.0f}")
             if lead.mean > lead.margin:
                 break

@@ -15,7 +15,7 @@ from signalkit.arena.game import Game, junction_of, play
 from signalkit.arena.scenario import Scenario, load_scenario
 from signalkit.framework.runtime import evaluation_player
 
-Fixture = tuple[Scenario, int]
+ScheduledGame = tuple[Scenario, int]
 YELLOW_STEPS = 5
 # Steps between decisions, and the arena's seconds of green that give them: (to go on, after a yellow).
 GREEN_SECONDS = {6: (4, 0), 8: (5, 2), 11: (7, 4)}
@@ -92,7 +92,7 @@ def stopwatch() -> Iterator[SimpleNamespace]:
         spent.total = time.process_time() - start
 
 
-def leaderboard_rate(game: Fixture, with_model: bool) -> SimpleNamespace:
+def leaderboard_rate(game: ScheduledGame, with_model: bool) -> SimpleNamespace:
     junction_of(game[0])  # builds the network, once for each process
     model = evaluation_player(0) if with_model else None
     phases = [0]

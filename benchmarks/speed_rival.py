@@ -18,7 +18,7 @@ import torch
 import traci
 from stable_baselines3 import DQN
 
-from benchmarks.speed_jobs import GREEN_SECONDS, RATE_STEPS, YELLOW_STEPS, Fixture, cycle, stopwatch, tree_seconds
+from benchmarks.speed_jobs import GREEN_SECONDS, RATE_STEPS, YELLOW_STEPS, ScheduledGame, cycle, stopwatch, tree_seconds
 from signalkit import seeds
 from signalkit.arena import sumo  # sets SUMO_HOME, without which sumo_rl does not import
 from signalkit.arena.conditions import Conditions
@@ -72,7 +72,7 @@ OBSERVATIONS = {"default": DefaultObservationFunction, "scaled": Scaled, "near":
 class Rival(SumoEnvironment):
     """sumo-rl takes a step to be a second, so here all its times are in the arena's steps."""
 
-    def __init__(self, games: Iterable[Fixture], settings: dict[str, Any], info: bool = False) -> None:
+    def __init__(self, games: Iterable[ScheduledGame], settings: dict[str, Any], info: bool = False) -> None:
         self.games, self.steps = iter(games), 0
         self.game = next(self.games)
         self.scratch = tempfile.TemporaryDirectory()
@@ -175,7 +175,9 @@ def train(settings: dict[str, Any], scenarios: list[Scenario], moments: list[flo
     return kept
 
 
-def platform_scores(settings: dict[str, Any], weights: dict[str, np.ndarray], games: list[Fixture]) -> list[float]:
+def platform_scores(
+    settings: dict[str, Any], weights: dict[str, np.ndarray], games: list[ScheduledGame]
+) -> list[float]:
     env, scores = Scored(games, settings), []
     model = _dqn(env, settings)
     model.q_net.load_state_dict({name: torch.from_numpy(array) for name, array in weights.items()})
@@ -188,7 +190,7 @@ def platform_scores(settings: dict[str, Any], weights: dict[str, np.ndarray], ga
     return scores
 
 
-def rate(game: Fixture, scored: bool, info: bool) -> SimpleNamespace:
+def rate(game: ScheduledGame, scored: bool, info: bool) -> SimpleNamespace:
     settings = {"steps": RATE_STEPS, "min_green": 0, "reward": "diff-waiting-time", "observation": "default", "dqn": {}}
     env = (Scored if scored else Rival)([game], settings, info)
     model = _dqn(env, settings)

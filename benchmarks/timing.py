@@ -18,7 +18,7 @@ from signalkit.arena.metrics import load_score_weights
 from signalkit.arena.scenario import STEP_SECONDS, Scenario, load_suite
 from signalkit.baselines import Baseline, load_baseline
 from signalkit.leaderboard.entries import Entry, load_entries
-from signalkit.leaderboard.games import Manner, schedule, submit_game
+from signalkit.leaderboard.games import PlayOptions, schedule, submit_game
 from signalkit.leaderboard.outcome import play_outcome
 from signalkit.leaderboard.statistics import estimate, paired_difference
 from signalkit.workers import open_executor
@@ -84,7 +84,7 @@ def main() -> None:
     figures: dict[str, dict[str, list[float]]] = {}
     with open_executor(arguments.cores) as executor:
         playing = [
-            (entry.name, submit_game(executor, measure, entry, game, Manner()))
+            (entry.name, submit_game(executor, measure, entry, game, PlayOptions()))
             for entry in entries
             for game in schedule(scenarios, arguments.games)
         ]

@@ -3,19 +3,19 @@
 import contextlib
 import hashlib
 import importlib.metadata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Executor
 from pathlib import Path
 from typing import Any
 
-from signalkit import workers
 from signalkit.errors import UserError, import_extra
 
 CONNECT_SECONDS = 10
 
 
 @contextlib.contextmanager
-def open_cluster(address: str) -> Iterator[Executor]:
+def open_cluster(address: str, clean_up: Callable[[], None]) -> Iterator[Executor]:
+    """At the end, `clean_up` runs on each idle worker."""
     distributed = import_extra("distributed", "cluster")
     try:
         client = distributed.Client(address, timeout=CONNECT_SECONDS)
@@ -32,7 +32,7 @@ def open_cluster(address: str) -> Iterator[Executor]:
         finally:
             if client.status == "running":
                 with contextlib.suppress(OSError):
-                    client.run(_end_processes, on_error="ignore")
+                    client.run(_run_if_idle, clean_up, on_error="ignore")
 
 
 def _check_workers(client: Any, address: str) -> None:
@@ -54,6 +54,6 @@ def _kit_version() -> str:
     return digest.hexdigest()
 
 
-def _end_processes(dask_worker: Any) -> None:
+def _run_if_idle(function: Callable[[], None], dask_worker: Any) -> None:
     if not dask_worker.state.executing_count:  # someone else may be using it
-        workers.close_all()
+        function()

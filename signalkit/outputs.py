@@ -8,12 +8,12 @@ import itertools
 import json
 import os
 import re
-import sys
 import zipfile
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from signalkit.console import warn
 from signalkit.errors import UserError
 from signalkit.files.writing import FileInUseError, remove_file, retry_while_in_use, temporary_name, write_atomically
 
@@ -167,5 +167,5 @@ def write_output(path: Path, kind: Kind, content: bytes | str) -> Path:
     names = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
     free = next(name for name in names if not os.path.lexists(name))
     write_atomically(free, content)
-    print(f"warning: {path} was not replaced, because {reason}. The new result is in {free}", file=sys.stderr)
+    warn(f"{path} was not replaced, because {reason}. The new result is in {free}")
     return free

@@ -17,6 +17,7 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
+from signalkit.console import say_to_stderr
 from signalkit.errors import UserError
 
 T = TypeVar("T")
@@ -50,9 +51,9 @@ def show_output(text: str) -> None:
     for line in text.splitlines():
         _lines_printed += 1
         if _lines_printed <= LINES_SHOWN:
-            print(line[:300], file=sys.stderr)
+            say_to_stderr(line[:300])
         elif _lines_printed == LINES_SHOWN + 1:
-            print("(The entries printed more. To see all of it, add --debug.)", file=sys.stderr)
+            say_to_stderr("(The entries printed more. To see all of it, add --debug.)")
 
 
 def answer(function: Callable[..., T], *args: Any) -> T:
@@ -220,7 +221,7 @@ def open_executor(cores: int | None = None, cluster: str | None = None, debug: b
     if cluster:
         from signalkit.cluster import open_cluster
 
-        with open_cluster(cluster) as remote:
+        with open_cluster(cluster, close_all) as remote:
             yield remote
         return
     threads: list[threading.Thread] = []

@@ -15,7 +15,8 @@ PLATFORM = {
     2026: """
 from common_python.utils.common_func import create_cls
 from kaiwudrl.interface.agent import BaseAgent
-attached = predict_wrapper = exploit_wrapper = learn_wrapper = save_model_wrapper = load_model_wrapper = lambda method: method
+attached = lambda method: method
+predict_wrapper = exploit_wrapper = learn_wrapper = save_model_wrapper = load_model_wrapper = attached
 """,
     2025: """
 from kaiwu_agent.agent.base_agent import *

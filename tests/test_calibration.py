@@ -239,10 +239,10 @@ def in_this_process():
 )
 def test_a_field_that_is_not_what_we_assumed_is_reported(in_this_process, change_vehicle, change_frame, expected):
     lines = lines_of_odd_game(change_vehicle, change_frame)
-    surprises = fields.check_fields(parsed(lines), in_this_process)
-    assert len(surprises) == len(expected), surprises
-    for surprise, words in zip(surprises, expected, strict=True):
-        assert words in f"{surprise.path} {surprise.text}"
+    mismatches = fields.check_fields(parsed(lines), in_this_process)
+    assert len(mismatches) == len(expected), mismatches
+    for mismatch, words in zip(mismatches, expected, strict=True):
+        assert words in f"{mismatch.path} {mismatch.text}"
 
 
 @pytest.mark.parametrize("change", [lambda each: each.pop("delay"), scaled("delay", 1000)], ids=["missing", "unit"])

@@ -206,7 +206,7 @@ def test_every_step_reaches_the_player_and_is_not_answered_from_gate_only_games(
         (["fixed", "--games", "999999"], "at most 100000 games"),
         (["fixed", "--replay", "rain:1"], "--report FILE or --gui"),
         (["fixed", "--report", "r.html", "--replay", "rain"], "SCENARIO:SEED"),
-        (["fixed", "--report", "r.html", "--replay", "rian:1"], "did you mean 'rain'"),
+        (["fixed", "--report", "r.html", "--replay", "nromal:1"], "did you mean 'normal'"),
         (["--gui"], "named entries"),
     ],
 )

@@ -28,13 +28,13 @@ def played(monkeypatch):
     """Evaluates, and returns the (entry, seed) of each game that was really played."""
     seen, submit = [], games.submit_game
 
-    def noting(executor, function, entry, game, manner):
+    def noting(executor, function, entry, game, play_options):
         seen.append((entry.name, game[1]))
-        return submit(executor, function, entry, game, manner)
+        return submit(executor, function, entry, game, play_options)
 
-    def evaluating(*args):
+    def evaluating(*args, games=2):
         seen.clear()
-        evaluate(*ONE_SCENARIO, *args)
+        evaluate("--scenario", "short.yaml", "--games", str(games), *args)
         return seen
 
     monkeypatch.setattr(games, "submit_game", noting)
@@ -51,7 +51,7 @@ def test_only_new_games_are_played_and_kept_ones_read_the_same(played):
     first = Path("out.json").read_bytes()
     assert played("fixed") == []
     assert Path("out.json").read_bytes() == first
-    assert played("fixed", "hold", "--games", "3") == [("fixed", 3), ("hold", 1), ("hold", 2), ("hold", 3)]
+    assert played("fixed", "hold", games=3) == [("fixed", 3), ("hold", 1), ("hold", 2), ("hold", 3)]
     assert len(played("fixed", "--no-store")) == 2
 
 

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import time
+from pathlib import Path
 from xml.etree import ElementTree
 
 import psutil
@@ -219,10 +220,13 @@ def test_no_sumo_outlives_a_kill(folder, call):
         with contextlib.suppress(psutil.NoSuchProcess):
             return process.status() != psutil.STATUS_ZOMBIE
 
+    def is_sumo(process):  # Wine does not tell a process's name
+        return any(Path(program).stem == "sumo" for program in process.cmdline()[:1])
+
     script = f"from pathlib import Path; from signalkit.arena import sumo; {call}"
     with subprocess.Popen([sys.executable, "-c", script], cwd=folder, stdin=subprocess.PIPE) as parent:
         family = psutil.Process(parent.pid).children
-        [simulator] = wait_for(lambda: [each for each in family(recursive=True) if each.name().startswith("sumo")])
+        [simulator] = wait_for(lambda: list(filter(is_sumo, family(recursive=True))))
         parent.kill()
     try:
         assert wait_for(lambda: not is_running(simulator))

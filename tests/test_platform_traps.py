@@ -86,7 +86,8 @@ TRAPS = {
     "falls back to a plain rule": (
         2026,
         {
-            EXPLOIT: f"try: {{}}['field']\n        except KeyError: self.logger.exception('signalkit-fallback')\n        {EXPLOIT}"
+            EXPLOIT: "try: {}['field']\n"
+            f"        except KeyError: self.logger.exception('signalkit-fallback')\n        {EXPLOIT}"
         },
         r"agent.py, line \d+: KeyError: 'field'",
     ),

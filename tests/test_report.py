@@ -88,13 +88,13 @@ def chinese(entries):
     return evaluate("mine", "run-1", *GAMES, "--report", "zh.html", "--language", "zh", "--rank-by", "trip-delay")[0]
 
 
-def reels(page):
-    return json.loads(page.locator("#replay-data").text_content())["reels"]
+def recordings(page):
+    return json.loads(page.locator("#replay-data").text_content())["recordings"]
 
 
 def side_of_shipped(page):
     number = texts(page, ".side h3").index("shipped")
-    return page.locator(".side").nth(number), reels(page)[number]
+    return page.locator(".side").nth(number), recordings(page)[number]
 
 
 def scrub(page, step):
@@ -173,7 +173,7 @@ def test_lanes_phases_and_time_are_named(page):
 
 
 def test_a_far_wreck_and_a_closure_are_on_the_timeline_and_in_the_picture(page):
-    (wreck,) = [each for each in reels(page)[0]["incidents"] if each["kind"] == "wreck"]
+    (wreck,) = [each for each in recordings(page)[0]["incidents"] if each["kind"] == "wreck"]
     assert wreck["distance"] > 110
     assert texts(page.locator(".side").first, ".incident") == ["Closed lane", "Wreck"]
     during, after = written_in_picture(page, 40), written_in_picture(page, 95)
@@ -185,7 +185,7 @@ def test_a_far_wreck_and_a_closure_are_on_the_timeline_and_in_the_picture(page):
 def test_the_controls_scrub_play_and_pause(page):
     scrub(page, 0)
     start = picture(page)
-    step, _, _, queues = reels(page)[0]["frames"][90]
+    step, _, _, queues = recordings(page)[0]["frames"][90]
     scrub(page, step)
     assert texts(page, "#clock") + texts(page, ".standing")[:1] == ["1:00 / 1:06", str(sum(queues))]
     assert (later := picture(page)) != start
@@ -205,8 +205,8 @@ def test_the_controls_scrub_play_and_pause(page):
 def test_stepping_stops_only_at_changes_of_phase_and_says_what_changes(page):
     changes = [
         (each["step"], number, each["previous_phase"], each["phase"])
-        for number, reel in enumerate(reels(page))
-        for each in reel["decisions"]
+        for number, recorded in enumerate(recordings(page))
+        for each in recorded["decisions"]
         if each["step"] and each["phase"] != each["previous_phase"]
     ]
     steps = sorted({change[0] for change in changes})[:4]
@@ -223,8 +223,8 @@ def test_stepping_stops_only_at_changes_of_phase_and_says_what_changes(page):
 
 
 def test_a_decision_shows_its_q_values_and_a_command_that_prints_the_same(page):
-    side, reel = side_of_shipped(page)
-    decision = reel["decisions"][len(reel["decisions"]) // 2]
+    side, recorded = side_of_shipped(page)
+    decision = recorded["decisions"][len(recorded["decisions"]) // 2]
     scrub(page, decision["step"])
     assert [text.partition("✓ ")[2] for text in texts(side, ".voted")] == [
         f"{seconds} s" for _, seconds in sorted(decision["votes"], key=lambda vote: vote[0])
@@ -356,8 +356,10 @@ def test_the_replay_is_the_leaders_worst_game_as_it_was_scored(browser, chinese)
     with opened(browser, "zh.html") as page:
         assert f"随机种子 {worst['seed']}。" in page.inner_text("#replay")
         assert texts(page, ".side .score")[0] == f"{worst['score']:.0f}"
-        frames = reels(page)[0]["frames"]
-        assert page.locator(".ballot .voted").count() == sum(len(reel["decisions"][0]["votes"]) for reel in reels(page))
+        frames = recordings(page)[0]["frames"]
+        assert page.locator(".ballot .voted").count() == sum(
+            len(recorded["decisions"][0]["votes"]) for recorded in recordings(page)
+        )
     assert sum(sum(frame[3]) for frame in frames) / len(frames) == pytest.approx(worst["queue"])
 
 
@@ -387,9 +389,9 @@ def test_a_package_that_fails_every_game_still_gets_a_page(browser, entries, tmp
 @pytest.mark.parametrize(("limit", "value"), [("MOST_BYTES", 2000), ("MOST_FRAMES", 30)])
 def test_a_replay_too_large_for_the_page_drops_frames_evenly(entries, monkeypatch, limit, value):
     monkeypatch.setattr(recording, limit, value)
-    reel = recording.record(load_baseline("actuated"), load_suite("two.yaml")[1], 1, False)
-    packed, steps = base64.b64decode(reel.vehicles), [frame[0] for frame in reel.frames]
+    recorded = recording.record(load_baseline("actuated"), load_suite("two.yaml")[1], 1, False)
+    packed, steps = base64.b64decode(recorded.vehicles), [frame[0] for frame in recorded.frames]
     assert len(packed) <= recording.MOST_BYTES
-    assert len(reel.decisions) <= len(steps) == len(reel.counts) <= min(50, recording.MOST_FRAMES)
+    assert len(recorded.decisions) <= len(steps) == len(recorded.counts) <= min(50, recording.MOST_FRAMES)
     assert steps == list(range(1, 101, steps[1] - 1))
-    assert len(zlib.decompress(packed)) == sum(reel.counts) * recording.COLUMNS * 2
+    assert len(zlib.decompress(packed)) == sum(recorded.counts) * recording.COLUMNS * 2

@@ -80,7 +80,7 @@ def test_ctrl_c_keeps_the_models_and_leaves_no_process_and_the_run_resumes(works
     run = Run(Path("run"))
     with training(*NEW, "--games", "3000") as process:
         wait_for(run.replay_file.exists, process)
-        workers = [each for each in process.children(recursive=True) if each.name().startswith("python")]
+        workers = [each for each in process.children(recursive=True) if "python" in each.cmdline()[0]]
         subprocess.run([sys.executable, "-c", PRESS_CTRL_C, str(process.pid)], check=True)
         printed = process.communicate(timeout=600)[0]
     assert process.returncode == 130, printed

@@ -20,7 +20,7 @@ HALF_STEP = STEP_SECONDS / 2
 SOFTEST_BRAKING = 2  # m/s²; drivers who lose more time than this in stopping creep up to the line, as IDM's do
 
 
-class Knob(NamedTuple):
+class Parameter(NamedTuple):
     key: str
     figures: list[str]  # the logged figures that show it best
     probe: float  # a change that is large enough to see in one game
@@ -32,12 +32,12 @@ class Knob(NamedTuple):
 
 
 HEADWAYS = ("headway_1", "headway_2", "headway_3")
-KNOBS = [
-    Knob("acceleration", ["start_loss"], 0.04, inverted=True),
-    Knob("imperfection", ["cruise_loss"], 0.1),
-    Knob("braking", ["stop_loss", "hardest_braking"], 0.04, inverted=True),
-    Knob("startup_delay", ["launch"], 0.3),
-    Knob("headway", [*HEADWAYS, "discharge"], 0.25),
+PARAMETERS = [
+    Parameter("acceleration", ["start_loss"], 0.04, inverted=True),
+    Parameter("imperfection", ["cruise_loss"], 0.1),
+    Parameter("braking", ["stop_loss", "hardest_braking"], 0.04, inverted=True),
+    Parameter("startup_delay", ["launch"], 0.3),
+    Parameter("headway", [*HEADWAYS, "discharge"], 0.25),
 ]
 # The first cars of a queue move in whole steps, which makes these figures uncertain by so many seconds.
 STEP_ERRORS = {"launch": 0.08, "headway_1": 0.2, "headway_2": 0.06, "discharge": 0.2}
@@ -48,18 +48,18 @@ def match_driving(games: Sequence[LoggedGame], scenario: Scenario, executor: Exe
     (following,) = scenario.drivers.following
     if stop.samples >= FEWEST_SAMPLES:
         found.set("drivers.following", [following], f"cars lose {stop.value:.1f} s in stopping", following)
-    knobs = []
-    for knob in KNOBS:
-        if sum(pooled(games, name).samples for name in knob.figures) < FEWEST_SAMPLES:
-            found.missing(f"drivers.{knob.key}", "the log has too few cars that show it")
-        elif (knob.key, following) != ("imperfection", "IDM"):  # IDM has no such setting
-            knobs.append(knob)
-    if knobs:
-        for knob, value, error in zip(knobs, *_fit(games, scenario, knobs, executor), strict=True):
-            low, middle, high = sorted(knob.scaled(value + side * Z95 * error) for side in (-1, 0, 1))
-            if knob.inverted and high * STEP_SECONDS > 0.9 * scenario.env_conf.speed_limit:
+    parameters = []
+    for parameter in PARAMETERS:
+        if sum(pooled(games, name).samples for name in parameter.figures) < FEWEST_SAMPLES:
+            found.missing(f"drivers.{parameter.key}", "the log has too few cars that show it")
+        elif (parameter.key, following) != ("imperfection", "IDM"):  # IDM has no such setting
+            parameters.append(parameter)
+    if parameters:
+        for parameter, value, error in zip(parameters, *_fit(games, scenario, parameters, executor), strict=True):
+            low, middle, high = sorted(parameter.scaled(value + side * Z95 * error) for side in (-1, 0, 1))
+            if parameter.inverted and high * STEP_SECONDS > 0.9 * scenario.env_conf.speed_limit:
                 high = math.inf  # cars start or stop within one step, so any higher value looks the same
-            found.estimate(f"drivers.{knob.key}", middle, low, high)
+            found.estimate(f"drivers.{parameter.key}", middle, low, high)
     _yellow_running(games, scenario, found)
 
 
@@ -91,25 +91,32 @@ def _test_track(scenario: Scenario, games: Sequence[LoggedGame]) -> Scenario:
 
 
 def _fit(
-    games: Sequence[LoggedGame], scenario: Scenario, knobs: list[Knob], executor: Executor
+    games: Sequence[LoggedGame], scenario: Scenario, parameters: list[Parameter], executor: Executor
 ) -> tuple[np.ndarray, np.ndarray]:
     """Weighted least squares by the Gauss-Newton method. Returns the scaled values and their standard errors."""
-    targets = {name: pooled(games, name) for knob in knobs for name in knob.figures if pooled(games, name).samples}
+    targets = {
+        name: pooled(games, name)
+        for parameter in parameters
+        for name in parameter.figures
+        if pooled(games, name).samples
+    }
     player = load_baseline("fixed").changed({"greens": [12] * len(scenario.junction.phases)})
 
     def play(values: np.ndarray, count: int) -> list[LoggedGame]:
         drivers = {
-            knob.key: allowed(f"drivers.{knob.key}", knob.scaled(value))
-            for knob, value in zip(knobs, values, strict=True)
+            parameter.key: allowed(f"drivers.{parameter.key}", parameter.scaled(value))
+            for parameter, value in zip(parameters, values, strict=True)
         }
         return play_logged(scenario.changed({"drivers": drivers}), seeds.TUNING[:count], player, executor)
 
     def figures(played: Sequence[LoggedGame]) -> np.ndarray:
         return np.array([mean.value if (mean := _figure(played, name)).samples else np.nan for name in targets])
 
-    values = np.array([knob.scaled(getattr(scenario.drivers, knob.key)[0]) for knob in knobs])
-    least, most = np.array([sorted(map(knob.scaled, limits(f"drivers.{knob.key}"))) for knob in knobs]).T
-    probes = np.array([knob.probe for knob in knobs])
+    values = np.array([parameter.scaled(getattr(scenario.drivers, parameter.key)[0]) for parameter in parameters])
+    least, most = np.array(
+        [sorted(map(parameter.scaled, limits(f"drivers.{parameter.key}"))) for parameter in parameters]
+    ).T
+    probes = np.array([parameter.probe for parameter in parameters])
     variances = 0 * values
     for number in range(ROUNDS):
         local = play(values, GAMES)

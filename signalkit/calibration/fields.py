@@ -53,14 +53,14 @@ RATIOS = {
 }
 
 
-class Surprise(NamedTuple):
+class Mismatch(NamedTuple):
     path: str
     text: str
     spoils_figures: bool = False
 
 
-def check_fields(log: Log, executor: Executor) -> list[Surprise]:
-    surprises = _wrong_ratios(log.games) if log.games else []
+def check_fields(log: Log, executor: Executor) -> list[Mismatch]:
+    mismatches = _wrong_ratios(log.games) if log.games else []
     if log.sample:
         scenario = load_scenario("ranges").changed({"steps": 200})
         lines = executor.submit(
@@ -68,48 +68,48 @@ def check_fields(log: Log, executor: Executor) -> list[Surprise]:
         )
         ours = local_log(lines.result()).sample
         assert ours
-        surprises += _other_names_and_types(log.sample.fields, ours.fields) + _wrong_sizes(log.sample.fields)
-    return sorted(surprises)
+        mismatches += _other_names_and_types(log.sample.fields, ours.fields) + _wrong_sizes(log.sample.fields)
+    return sorted(mismatches)
 
 
 def _parent(path: str) -> str:
     return path.removesuffix("[]") if path.endswith("[]") else path.rpartition(".")[0]
 
 
-def _other_names_and_types(theirs: dict[str, Field], ours: dict[str, Field]) -> list[Surprise]:
+def _other_names_and_types(theirs: dict[str, Field], ours: dict[str, Field]) -> list[Mismatch]:
     """Only the outermost difference is named: a missing table says nothing about its fields."""
-    surprises = []
+    mismatches = []
     for path in ours | theirs:
         tables = theirs[_parent(path)].types.get("dict", 0) if _parent(path) in theirs else 0
         if path not in theirs:
             if tables and not path.endswith("[]"):
-                surprises.append(Surprise(path, "is missing"))
+                mismatches.append(Mismatch(path, "is missing"))
         elif path not in ours:
             if _parent(path) in ours and "dict" in ours[_parent(path)].types and not path.endswith("[]"):
-                surprises.append(Surprise(path, f"is new to us ({' or '.join(theirs[path].types)})"))
+                mismatches.append(Mismatch(path, f"is new to us ({' or '.join(theirs[path].types)})"))
         elif odd := theirs[path].types.keys() - ours[path].types.keys() - ({"NoneType"} if path in OPTIONAL else set()):
-            surprises.append(
-                Surprise(path, f"is {' or '.join(sorted(odd))}; we assumed {' or '.join(ours[path].types)}")
+            mismatches.append(
+                Mismatch(path, f"is {' or '.join(sorted(odd))}; we assumed {' or '.join(ours[path].types)}")
             )
         elif (seen := sum(theirs[path].types.values())) < tables and path not in OPTIONAL:
-            surprises.append(Surprise(path, f"is missing in {tables - seen} of {tables} records"))
-    return surprises
+            mismatches.append(Mismatch(path, f"is missing in {tables - seen} of {tables} records"))
+    return mismatches
 
 
-def _wrong_sizes(fields: dict[str, Field]) -> list[Surprise]:
+def _wrong_sizes(fields: dict[str, Field]) -> list[Mismatch]:
     return [
-        Surprise(path, f"is at most {fields[path].largest:g}; we assumed {unit.name}", path in MEASURED)
+        Mismatch(path, f"is at most {fields[path].largest:g}; we assumed {unit.name}", path in MEASURED)
         for path, unit in UNITS.items()
         if path in fields and fields[path].largest and not unit.least <= fields[path].largest <= unit.most
     ]
 
 
-def _wrong_ratios(games: Sequence[LoggedGame]) -> list[Surprise]:
+def _wrong_ratios(games: Sequence[LoggedGame]) -> list[Mismatch]:
     if not 0.1 < step_seconds(games) < 5:  # every other ratio depends on it
         text = f"grows by {1000 * step_seconds(games):.4g} each step; we assumed milliseconds"
-        return [Surprise(f"{FRAME}.frame_time", text, True)]
+        return [Mismatch(f"{FRAME}.frame_time", text, True)]
     return [
-        Surprise(path, text.format(ratio.value), True)
+        Mismatch(path, text.format(ratio.value), True)
         for name, (path, text) in RATIOS.items()
         if (ratio := pooled(games, name)).samples and not math.isclose(ratio.value, 1, rel_tol=0.2)
     ]

@@ -1,6 +1,5 @@
 """The command line. Each command imports its work only when it runs, so that --help answers at once."""
 
-import io
 import signal
 import sys
 from collections.abc import Callable
@@ -20,6 +19,7 @@ from signalkit.cli.submit import submit
 from signalkit.cli.timing import timing
 from signalkit.cli.train import train
 from signalkit.cli.tune import tune
+from signalkit.console import say, say_to_stderr
 from signalkit.errors import UserError
 
 COMMANDS: dict[str, Callable[..., None]] = {
@@ -57,7 +57,7 @@ def _show_version(asked: bool) -> None:
     if asked:
         from importlib.metadata import version
 
-        print(f"signalkit {version('signalkit')} (SUMO {version('eclipse-sumo')}, torch {version('torch')})")
+        say(f"signalkit {version('signalkit')} (SUMO {version('eclipse-sumo')}, torch {version('torch')})")
         raise typer.Exit
 
 
@@ -76,10 +76,8 @@ def main(only: str | None = None) -> None:
         if only in (None, name):
             app.command(name, cls=StrictCommand)(command)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a polite kill tidies up like Ctrl-C
-    if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, redirected output may be unable to spell a path
-        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except (UserError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
+        say_to_stderr(f"error: {error}")
         sys.exit(2)

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from signalkit.cli.game_options import Cores
+from signalkit.console import say
 from signalkit.errors import UserError
 
 VERDICTS = {True: "agrees", False: "DISAGREES", None: "unknown"}
@@ -36,19 +37,19 @@ def calibrate(
     if show_frame:
         if not log.sample:
             raise UserError(f"{source}: {no_sample}")
-        print(json.dumps(log.sample.model_dump(exclude={"fields"}), indent=1))
+        say(json.dumps(log.sample.model_dump(exclude={"fields"}), indent=1))
         return
     check_outputs(("--out", out, CALIBRATION), inputs=logs)
-    print(f"Games read: {len(log.games)}.")
+    say(f"Games read: {len(log.games)}.")
     if log.incomplete:
-        print(f"Records left out because a line is cut or missing: {log.incomplete}.")
+        say(f"Records left out because a line is cut or missing: {log.incomplete}.")
     for error in log.errors:
-        print(f"A game could not be measured on the platform: {error}")
+        say(f"A game could not be measured on the platform: {error}")
     with open_executor(cores) as executor:
-        surprises = check_fields(log, executor)
-        lines = [f"{each.path} {each.text}." for each in surprises] + ([] if log.sample else [f"{no_sample}."])
+        mismatches = check_fields(log, executor)
+        lines = [f"{each.path} {each.text}." for each in mismatches] + ([] if log.sample else [f"{no_sample}."])
         _section("The platform's data", lines or ["Every field has the name, type and unit that we assumed."])
-        if any(each.spoils_figures for each in surprises) or (log.errors and not log.games):
+        if any(each.spoils_figures for each in mismatches) or (log.errors and not log.games):
             raise UserError(
                 f"{source}: no scenario was written, because the data is not what we assumed. Look at it with "
                 "--show-frame. Then correct feature/road.py and agent/workflow/log_trips.py, and log again"
@@ -63,9 +64,9 @@ def calibrate(
     _section("The rules", [f"{VERDICTS[check.agrees]:<11}{check.text}" for check in checks])
     _section("Notes", found.notes)
     name = f'"{out}"' if " " in str(out) else out
-    print(f"\nWrote {out}. To train on it:\n  {project.command('train')} --from shipped --scenario {name}")
+    say(f"\nWrote {out}. To train on it:\n  {project.command('train')} --from shipped --scenario {name}")
 
 
 def _section(title: str, lines: list[str]) -> None:
     if lines:
-        print(f"\n{title}", *lines, sep="\n  ")
+        say("\n  ".join([f"\n{title}", *lines]))

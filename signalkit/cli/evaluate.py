@@ -19,6 +19,7 @@ from signalkit.cli.game_options import (
     Signal,
     Suite,
 )
+from signalkit.console import say
 from signalkit.errors import UserError
 
 
@@ -64,9 +65,9 @@ def evaluate(
     from signalkit.arena.game import junction_of
     from signalkit.arena.network import describe_networks
     from signalkit.arena.selection import select_scenarios
-    from signalkit.leaderboard import evaluation, export, terminal
+    from signalkit.leaderboard import evaluation, export, tables
     from signalkit.leaderboard.entries import default_entries, load_entries
-    from signalkit.leaderboard.games import Manner, pick_game, schedule
+    from signalkit.leaderboard.games import PlayOptions, pick_game, schedule
     from signalkit.leaderboard.report.page import write_report
     from signalkit.leaderboard.report.replay import record_replay
     from signalkit.leaderboard.standings import MEASURES
@@ -82,28 +83,28 @@ def evaluate(
         ("--json", json, RESULTS_JSON), ("--csv", csv, RESULTS_CSV), ("--report", report, REPORT), inputs=[PATH]
     )
     scenarios = select_scenarios(suite, scenario, signal)
-    fixtures, junction = schedule(scenarios, games, seed), junction_of(scenarios[0])
+    scheduled, junction = schedule(scenarios, games, seed), junction_of(scenarios[0])
     chosen = pick_game(replay, scenarios) if replay else None
     entries, notes = (load_entries(names, junction, slot), []) if names else default_entries(junction)
     for note in describe_networks(scenarios) + notes:
-        terminal.say(note)
-    manner, measure = Manner(every_step, time_limit), MEASURES[rank_by]
+        say(note)
+    play_options, measure = PlayOptions(every_step, time_limit), MEASURES[rank_by]
     with (
         contextlib.nullcontext() if no_store or gui else open_store() as store,
         open_executor(cores, cluster, debug) as executor,
     ):
         if gui:
-            fixtures = [chosen or fixtures[0]]
-            board = evaluation.evaluate_live(entries, fixtures[0], executor, measure, every_step)
+            scheduled = [chosen or scheduled[0]]
+            board = evaluation.evaluate_live(entries, scheduled[0], executor, measure, every_step)
         else:
-            board = evaluation.evaluate(entries, fixtures, executor, store, measure, manner)
+            board = evaluation.evaluate(entries, scheduled, executor, store, measure, play_options)
         export.write_files(board, json, csv)
         if report:
             options = {"--suite": suite, "--signal": signal, "--slot": slot}
             files = {each.name: typed for each, typed in zip(scenarios, dict.fromkeys(scenario or ()), strict=False)}
-            recorded = record_replay(board, entries, fixtures, chosen, executor, manner, options, files)
+            recorded = record_replay(board, entries, scheduled, chosen, executor, play_options, options, files)
             report = write_report(board, entries, recorded, report, language)
-    terminal.show(board)  # last, so that a closed pipe costs no file
+    tables.show(board)  # last, so that a closed pipe costs no file
     evaluation.tell_failures(board)
     if report:
-        terminal.say(f"\nReport: {report}")
+        say(f"\nReport: {report}")

@@ -3,6 +3,7 @@ from typing import Annotated
 import typer
 
 from signalkit.cli.game_options import Csv, Games, Json, RankBy, Ranking, Scenarios, Seed, Signal, Suite
+from signalkit.console import say
 from signalkit.errors import UserError
 
 
@@ -26,7 +27,7 @@ def leaderboard(
     """Rank every entry evaluated so far, from the kept results. Nothing is played."""
     from signalkit.arena.metrics import FULL_MARKS
     from signalkit.arena.selection import select_scenarios
-    from signalkit.leaderboard import evaluation, export, terminal
+    from signalkit.leaderboard import evaluation, export, tables
     from signalkit.leaderboard.games import schedule
     from signalkit.leaderboard.standings import MEASURES
     from signalkit.leaderboard.store import PATH, open_store
@@ -37,24 +38,24 @@ def leaderboard(
     check_outputs(("--json", json, RESULTS_JSON), ("--csv", csv, RESULTS_CSV), inputs=[PATH])
     if not PATH.exists():
         raise UserError(f"{PATH}: no results are kept here yet; run `signalkit evaluate` first")
-    fixtures = schedule(select_scenarios(suite, scenario, signal), games, seed)
+    scheduled = schedule(select_scenarios(suite, scenario, signal), games, seed)
     with open_store() as store:
         if note:
             store.note(*note)
-            terminal.say(f"Noted {note[1]:g} beside {note[0]}.")
+            say(f"Noted {note[1]:g} beside {note[0]}.")
         if rename:
             store.rename(*rename)
-            terminal.say(f"Renamed {rename[0]} to {rename[1]} on the leaderboard. Its files keep their names.")
+            say(f"Renamed {rename[0]} to {rename[1]} on the leaderboard. Its files keep their names.")
         if remove:
             store.remove(remove)
-            terminal.say(f"Removed {remove}.")
+            say(f"Removed {remove}.")
         if (note or rename or remove) and not (json or csv):
             return
-        board, others = evaluation.recall(store, store.listings(), fixtures, MEASURES[rank_by])
+        board, others = evaluation.recall(store, store.listings(), scheduled, MEASURES[rank_by])
     export.write_files(board, json, csv)
     if board.standings:
-        terminal.show(board)
+        tables.show(board)
     if others:
-        terminal.show_unranked(others, len(fixtures))
+        tables.show_unranked(others, len(scheduled))
     if not (board.standings or others):
-        terminal.say("The leaderboard is empty.")
+        say("The leaderboard is empty.")

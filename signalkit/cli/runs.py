@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from signalkit.cli.game_options import Cluster, Cores, Games, RankBy, Ranking, Scenarios, Seed, Signal, Suite
+from signalkit.console import say
 from signalkit.errors import UserError
 
 
@@ -41,23 +42,23 @@ def runs(
     if sum(map(bool, (compare, delete, restore))) > 1:
         raise UserError("give only one of --compare, --delete and --restore")
     if delete:
-        print(*housekeeping.delete_runs(delete), sep="\n")
+        say("\n".join(housekeeping.delete_runs(delete)))
         return
     if restore:
         recipe = housekeeping.restore_code(*restore)
-        print(
+        say(
             f"Wrote the code of {restore[0]} to {restore[1]}. To train it there: python train.py --recipe {recipe.name}"
         )
         return
     scenarios = select_scenarios(suite, scenario, signal)
-    fixtures, junction = schedule(scenarios, games, seed), junction_of(scenarios[0])
+    scheduled, junction = schedule(scenarios, games, seed), junction_of(scenarios[0])
     if not compare:
         with open_store() if PATH.exists() else contextlib.nullcontext() as store:
-            history.show_runs(fixtures, store)
+            history.show_runs(scheduled, store)
         return
     entries = distinct([load_entry(text, junction) for text in compare])
     with open_store() as store, open_executor(cores, cluster) as executor:
-        board = evaluation.evaluate(entries, fixtures, executor, store, MEASURES[rank_by])
+        board = evaluation.evaluate(entries, scheduled, executor, store, MEASURES[rank_by])
     comparison.show_comparison(board)
     history.show_changes(*entries)
     evaluation.tell_failures(board)

@@ -3,6 +3,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from signalkit.console import say, warn
 from signalkit.errors import UserError
 
 STEPS = """
@@ -38,7 +39,7 @@ def submit(
 
     if path := find_package(names or []):
         prepared = prepare(path, slot, edition, template)
-        print(*prepared.notes, sep="\n", flush=True)
+        say("\n".join(prepared.notes))
         upload = write_package_upload(prepared, path, out, template, python)
         slot, effect, stop = prepared.package.slot, "It runs your own workflow.", STOP_THEIRS
         played = f"It made {upload.checked.decisions} legal decisions"
@@ -46,7 +47,7 @@ def submit(
         if slot not in (None, "diy"):
             raise UserError(f"--slot {slot}: a signalkit run always goes in the slot diy; leave out --slot")
         choice = choose(names or [])
-        print(*choice.notes, sep="\n", flush=True)
+        say("\n".join(choice.notes))
         trained = choice.trained
         upload = write_upload(trained, out, edition, template, python, choice.parts)
         fine_tunes = trained.model.recipe["platform"]["fine_tune"]
@@ -54,9 +55,9 @@ def submit(
         slot, stop = "diy", STOP_OURS.format(digest=trained.digest)
         played = f"It took the same {upload.checked.decisions} actions as {trained.name}"
     versions = ", ".join(f"{name} {version}" for name, version in upload.checked.versions.items())
-    print(f"Checked in clean processes ({versions}): layout, smoke test, training task, loading and evaluation.")
-    print(f"{played}, when asked only at gates and when asked on every step.")
-    print(f"Wrote {upload.path} ({upload.path.stat().st_size // 1024} kB, {upload.edition} edition).")
+    say(f"Checked in clean processes ({versions}): layout, smoke test, training task, loading and evaluation.")
+    say(f"{played}, when asked only at gates and when asked on every step.")
+    say(f"Wrote {upload.path} ({upload.path.stat().st_size // 1024} kB, {upload.edition} edition).")
     for warning in upload.checked.warnings:
-        print(f"warning: {warning}")
-    print(STEPS.format(path=upload.path, slot=slot, effect=effect, stop=stop))
+        warn(warning)
+    say(STEPS.format(path=upload.path, slot=slot, effect=effect, stop=stop))

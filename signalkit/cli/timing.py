@@ -1,9 +1,9 @@
-import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
+from signalkit.console import warn
 from signalkit.errors import UserError
 
 
@@ -60,5 +60,6 @@ def timing(
     elif not counts:
         commands.learn_tables(settings, out, json)
     elif warnings := commands.plan_day(settings, variant, counts, phase or [], near_cycle, net, signal, out, json):
-        print(*(f"warning: {warning}" for warning in warnings), sep="\n", file=sys.stderr)
+        for warning in warnings:
+            warn(warning)
         raise typer.Exit(1)

@@ -45,12 +45,12 @@ def train(
             (recipe, objective, suite, signal, set_, members, from_, resume, tensorboard, debug, (scenario or [])[1:])
         ):
             raise UserError("--package takes only --slot, one --scenario, --minutes or --games, --seed and --out")
-        from signalkit.framework.console import train_package_with_progress
+        from signalkit.framework.progress import train_package_with_progress
 
         train_package_with_progress(package, slot, scenario[0] if scenario else None, minutes, games, seed or 0, out)
         return
 
-    from signalkit.training.console import removed_on_early_error, train_with_progress
+    from signalkit.training.progress import removed_on_early_error, train_with_progress
     from signalkit.training.request import Request
 
     assignments = [*(set_ or []), *[f"training.members={members}"] * bool(members)]

@@ -5,9 +5,10 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from signalkit.console import say, table
 from signalkit.leaderboard.standings import FORMATS, Board, advantage
-from signalkit.leaderboard.statistics import Estimate, games_to_tell
-from signalkit.leaderboard.terminal import TITLES, figure, say, show_verdicts, table
+from signalkit.leaderboard.statistics import Estimate, figure, games_to_tell
+from signalkit.leaderboard.tables import TITLES, show_verdicts
 
 HOPELESS = 100  # times the games played
 

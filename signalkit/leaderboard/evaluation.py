@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from concurrent.futures import Executor
 
 from signalkit.arena.metrics import load_score_weights
-from signalkit.leaderboard import export, terminal
+from signalkit.console import progress_bar, say
+from signalkit.leaderboard import export
 from signalkit.leaderboard.entries import Entry
-from signalkit.leaderboard.games import Fixture, Manner, outcome_of, play_games, submit_game
+from signalkit.leaderboard.games import PlayOptions, ScheduledGame, outcome_of, play_games, submit_game
 from signalkit.leaderboard.standings import Board, rank
 from signalkit.leaderboard.store import ID_LENGTH, Listing, Store, game_keys
 from signalkit.leaderboard.watching import show_live
@@ -16,19 +17,19 @@ from signalkit.leaderboard.watching import show_live
 
 def evaluate(
     entries: Sequence[Entry],
-    games: Sequence[Fixture],
+    games: Sequence[ScheduledGame],
     executor: Executor,
     store: Store | None = None,
     measure: str = "score",
-    manner: Manner | None = None,
+    play_options: PlayOptions | None = None,
 ) -> Board:
     weights = load_score_weights()
     listings = _listings(entries, store)
     for entry in entries:
         if entry.run and not entry.run.finished:
-            terminal.say(f"{entry.name} has not finished training; its best models so far play.")
-    with terminal.progress_bar() as on_game:
-        outcomes = play_games(entries, games, executor, store, manner, on_game)
+            say(f"{entry.name} has not finished training; its best models so far play.")
+    with progress_bar() as on_game:
+        outcomes = play_games(entries, games, executor, store, play_options, on_game)
     return rank(listings, games, outcomes, weights, measure)
 
 
@@ -36,7 +37,7 @@ def _listings(entries: Sequence[Entry], store: Store | None) -> list[Listing]:
     listings = [Listing(each.digest, each.name, each.kind, each.without_weights) for each in entries]
     if not store:
         return listings
-    stored = [store.enrol(listing) for listing in listings]
+    stored = [store.register(listing) for listing in listings]
     uses = Counter(listing.name for listing in stored)  # a name that the user gave may be another entry's own
     return [
         dataclasses.replace(kept, name=f"{own.name}@{own.digest[:ID_LENGTH]}") if uses[kept.name] > 1 else kept
@@ -44,17 +45,21 @@ def _listings(entries: Sequence[Entry], store: Store | None) -> list[Listing]:
     ]
 
 
-def evaluate_live(entries: Sequence[Entry], game: Fixture, executor: Executor, measure: str, every_step: bool) -> Board:
+def evaluate_live(
+    entries: Sequence[Entry], game: ScheduledGame, executor: Executor, measure: str, every_step: bool
+) -> Board:
     """One game in sumo-gui, entry after entry. The viewer may pause it, so there is no time limit."""
     outcomes = []
     for entry in entries:
-        terminal.say(f"In sumo-gui: {entry.name}, {game[0].name}, seed {game[1]}")
-        outcomes.append([outcome_of(submit_game(executor, show_live, entry, game, Manner(every_step, time_limit=0)))])
+        say(f"In sumo-gui: {entry.name}, {game[0].name}, seed {game[1]}")
+        outcomes.append(
+            [outcome_of(submit_game(executor, show_live, entry, game, PlayOptions(every_step, time_limit=0)))]
+        )
     return rank(_listings(entries, None), [game], outcomes, load_score_weights(), measure)
 
 
 def recall(
-    store: Store, listings: Sequence[Listing], games: Sequence[Fixture], measure: str = "score"
+    store: Store, listings: Sequence[Listing], games: Sequence[ScheduledGame], measure: str = "score"
 ) -> tuple[Board, dict[Listing, int]]:
     """With nothing played: the ranking of those who have all of `games`, and how many each of the others has."""
     keys = game_keys(games)
@@ -69,5 +74,5 @@ def tell_failures(board: Board) -> None:
         if first := next((row for row in standing.rows if row["error"]), None):
             lines = first["error"].strip().splitlines()
             cause = lines[-1] if lines[0].startswith("Traceback") else lines[0]
-            terminal.say(f"\n{standing.entry.name} failed in {first['scenario']}, seed {first['seed']}: {cause:.300}")
-            terminal.say(f"Tracebacks: {export.write_failures(standing)}")
+            say(f"\n{standing.entry.name} failed in {first['scenario']}, seed {first['seed']}: {cause:.300}")
+            say(f"Tracebacks: {export.write_failures(standing)}")

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from signalkit.arena.traffic import STANDING
+from signalkit.console import say, table, wrapped
 from signalkit.errors import UserError, suggest
 from signalkit.leaderboard.moments import Moment
 from signalkit.leaderboard.report.wording import load_words
-from signalkit.leaderboard.terminal import say, table, wrapped
 
 COLUMNS_ACROSS = 4
 

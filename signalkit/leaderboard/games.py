@@ -16,20 +16,21 @@ from signalkit.leaderboard.store import Store, game_keys
 from signalkit.workers import CallFailed, in_new_worker, in_worker
 
 T = TypeVar("T")
-Fixture = tuple[Scenario, int]  # with its seed
+ScheduledGame = tuple[Scenario, int]  # with its seed
+Fixture = ScheduledGame
 DEFAULT_GAMES = 24  # in all, shared among the scenarios
 MOST_GAMES = 100_000
 
 
 @dataclass(frozen=True)
-class Manner:
+class PlayOptions:
     """How entries are asked to play."""
 
     every_step: bool = False
     time_limit: float = 120  # seconds for each thousand steps, after which a game is lost; 0 for no limit
 
 
-def schedule(scenarios: Sequence[Scenario], games: int | None = None, first_seed: int = 1) -> list[Fixture]:
+def schedule(scenarios: Sequence[Scenario], games: int | None = None, first_seed: int = 1) -> list[ScheduledGame]:
     """Seeds are dealt round the scenarios: no two games share traffic, and asking for more keeps the earlier ones."""
     count = (games or math.ceil(DEFAULT_GAMES / len(scenarios))) * len(scenarios)
     if count > MOST_GAMES:
@@ -38,7 +39,7 @@ def schedule(scenarios: Sequence[Scenario], games: int | None = None, first_seed
     return [(scenarios[number % len(scenarios)], seed) for number, seed in enumerate(dealt)]
 
 
-def pick_game(text: str, scenarios: Sequence[Scenario]) -> Fixture:
+def pick_game(text: str, scenarios: Sequence[Scenario]) -> ScheduledGame:
     """The game that SCENARIO:SEED names."""
     name, _, seed = text.rpartition(":")
     by_name = {scenario.name: scenario for scenario in scenarios}
@@ -49,31 +50,33 @@ def pick_game(text: str, scenarios: Sequence[Scenario]) -> Fixture:
     return by_name[name], int(seed)
 
 
-def submit_game(executor: Executor, function: Callable[..., T], entry: Entry, game: Fixture, how: Manner) -> Future[T]:
+def submit_game(
+    executor: Executor, function: Callable[..., T], entry: Entry, game: ScheduledGame, options: PlayOptions
+) -> Future[T]:
     """Call `function` as `play_outcome` is called, in a process that holds the entry."""
     package, baseline = (entry.content, None) if isinstance(entry.content, Package) else (None, entry.content)
     scenario, seed = game
-    timeout = how.time_limit * max(1, scenario.step_limit / 1000)
+    timeout = options.time_limit * max(1, scenario.step_limit / 1000)
     # At some networks, who gives way depends on where libsumo puts the links in memory. On a used heap that varies.
     call = in_new_worker if scenario.network else in_worker
-    return executor.submit(call, package, function, baseline, scenario, seed, how.every_step, timeout=timeout)
+    return executor.submit(call, package, function, baseline, scenario, seed, options.every_step, timeout=timeout)
 
 
 def play_games(
     entries: Sequence[Entry],
-    games: Sequence[Fixture],
+    games: Sequence[ScheduledGame],
     executor: Executor,
     store: Store | None = None,
-    manner: Manner | None = None,
+    options: PlayOptions | None = None,
     on_game: Callable[[int, int], None] | None = None,
 ) -> list[list[Outcome]]:
     """Outcomes by entry, then by game. Only what `store` lacks is played; `on_game` hears (played, to be played)."""
-    manner = manner or Manner()
-    keys = game_keys(games, manner.every_step)
+    options = options or PlayOptions()
+    keys = game_keys(games, options.every_step)
     unique = {entry.digest: entry for entry in entries}
     known = {digest: store.outcomes(digest, keys) if store else {} for digest in unique}
     playing = {
-        submit_game(executor, play_outcome, entry, game, manner): (entry, key)
+        submit_game(executor, play_outcome, entry, game, options): (entry, key)
         for digest, entry in unique.items()  # entry by entry, since a change of package restarts a worker
         for game, key in zip(games, keys, strict=True)
         if key not in known[digest]

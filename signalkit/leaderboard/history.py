@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Sequence
 
+from signalkit.console import say, table
 from signalkit.errors import UserError
 from signalkit.framework.loading import load_package
 from signalkit.framework.package import Package
@@ -10,17 +11,17 @@ from signalkit.framework.runs import PackageRun
 from signalkit.leaderboard.comparison import code_changes, setting_changes
 from signalkit.leaderboard.entries import Entry
 from signalkit.leaderboard.evaluation import recall
-from signalkit.leaderboard.games import Fixture
+from signalkit.leaderboard.games import ScheduledGame
 from signalkit.leaderboard.standings import mean_of
+from signalkit.leaderboard.statistics import figure
 from signalkit.leaderboard.store import Listing, Store
-from signalkit.leaderboard.terminal import figure, say, table
 from signalkit.training.listing import all_runs
 from signalkit.training.run import Run
 
 MOST_CHANGES = 12
 
 
-def show_runs(games: Sequence[Fixture], store: Store | None) -> None:
+def show_runs(games: Sequence[ScheduledGame], store: Store | None) -> None:
     rows, readable, faults = [], [], []
     for run in all_runs():
         try:
@@ -56,7 +57,7 @@ def show_changes(first: Entry, second: Entry) -> None:
         _show(f"From {first.name} to {second.name}", changes)
 
 
-def _kept_scores(package: Package | None, name: str, games: Sequence[Fixture], store: Store | None) -> list[str]:
+def _kept_scores(package: Package | None, name: str, games: Sequence[ScheduledGame], store: Store | None) -> list[str]:
     if package and store:
         for standing in recall(store, [Listing(package.digest, name, "run")], games)[0].standings:
             return [figure(mean_of(standing.rows, key), ".0f") for key in ("score", "platform_score")]

@@ -21,7 +21,7 @@ from signalkit.arena.selection import select_scenarios
 from signalkit.errors import UserError, suggest
 from signalkit.framework.package import Package
 from signalkit.leaderboard.entries import load_entry
-from signalkit.leaderboard.games import Manner, submit_game
+from signalkit.leaderboard.games import PlayOptions, submit_game
 from signalkit.leaderboard.probe import Explanation, Probe, agent_module
 from signalkit.leaderboard.report.naming import Names, arms_of, names_of
 from signalkit.leaderboard.report.wording import load_words
@@ -67,7 +67,7 @@ def moment(
     with open_executor(1) as executor:
         call = functools.partial(_play_until, step=step)
         try:
-            found, seen = submit_game(executor, call, player, (world, seed), Manner(every_step)).result()
+            found, seen = submit_game(executor, call, player, (world, seed), PlayOptions(every_step)).result()
         except CallFailed as failure:
             raise UserError(f"{player.name} failed before step {step}:\n{own_paths(str(failure))}") from None
     if seen and isinstance(player.content, Package):

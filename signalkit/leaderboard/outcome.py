@@ -35,7 +35,7 @@ class Decision(NamedTuple):
     votes: list[Vote]
 
 
-class Witness:
+class RecordingPlayer:
     """A player that notes each decision, and the votes behind it if the agent tells them."""
 
     def __init__(self, baseline: "Baseline | None", scenario: Scenario, seed: int) -> None:
@@ -74,7 +74,7 @@ def split_of(votes: Sequence[Vote]) -> str:
 
 
 def play_outcome(baseline: "Baseline | None", scenario: Scenario, seed: int, every_step: bool, **how: Any) -> Outcome:
-    witness = Witness(baseline, scenario, seed)
-    result = play(scenario, seed, witness, every_step=every_step, **how)
-    splits = Counter(split_of(each.votes) for each in witness.decisions if len(each.votes) > 1)
-    return Outcome(result, dict(splits), load_error=witness.load_error)
+    player = RecordingPlayer(baseline, scenario, seed)
+    result = play(scenario, seed, player, every_step=every_step, **how)
+    splits = Counter(split_of(each.votes) for each in player.decisions if len(each.votes) > 1)
+    return Outcome(result, dict(splits), load_error=player.load_error)

@@ -14,7 +14,7 @@ import numpy as np
 from signalkit.arena.frames import FRAMES_PER_STEP, Record
 from signalkit.arena.game import OWN_PROGRAMME, Action, junction_of
 from signalkit.arena.scenario import Scenario
-from signalkit.leaderboard.outcome import Vote, Witness
+from signalkit.leaderboard.outcome import RecordingPlayer, Vote
 
 if TYPE_CHECKING:
     from signalkit.baselines import Baseline
@@ -40,7 +40,7 @@ def agent_module(name: str) -> Any:
     return active_slot().module(name)
 
 
-class Probe(Witness):
+class Probe(RecordingPlayer):
     """A player that can explain its latest decision."""
 
     def __init__(self, baseline: "Baseline | None", scenario: Scenario, seed: int) -> None:

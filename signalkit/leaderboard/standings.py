@@ -10,7 +10,7 @@ from statistics import fmean
 from typing import Any
 
 from signalkit.arena.metrics import HALF_MARKS_AT, SHORT_SWITCH_COST, ScoreWeights
-from signalkit.leaderboard.games import Fixture
+from signalkit.leaderboard.games import ScheduledGame
 from signalkit.leaderboard.outcome import Outcome
 from signalkit.leaderboard.statistics import Estimate, estimate, paired_difference
 from signalkit.leaderboard.store import ID_LENGTH, Listing, arena_version
@@ -160,7 +160,7 @@ class Board:
 
 def rank(
     entries: Sequence[Listing],
-    games: Sequence[Fixture],
+    games: Sequence[ScheduledGame],
     outcomes: Sequence[Sequence[Outcome]],
     weights: ScoreWeights,
     measure: str = "score",
@@ -170,7 +170,7 @@ def rank(
 
 
 def _standing(
-    entry: Listing, index: int, games: Sequence[Fixture], outcomes: Sequence[Outcome], weights: ScoreWeights
+    entry: Listing, index: int, games: Sequence[ScheduledGame], outcomes: Sequence[Outcome], weights: ScoreWeights
 ) -> Standing:
     votes: Counter[str] = Counter()
     for outcome in outcomes:
@@ -185,7 +185,7 @@ def _standing(
     return Standing(entry, index, rows, dict(sorted(votes.items(), reverse=True)), lost, load_error)
 
 
-def _row(game: Fixture, outcome: Outcome, weights: ScoreWeights) -> Row:
+def _row(game: ScheduledGame, outcome: Outcome, weights: ScoreWeights) -> Row:
     result = outcome.result
     measured = dataclasses.asdict(result) if result else {}
     return {

@@ -23,6 +23,10 @@ class Estimate:
         return f"{self.mean:{spec}} ±{margin}"
 
 
+def figure(value: Estimate | float | None, spec: str) -> str:
+    return "-" if value is None else format(value, spec)
+
+
 def _margin(deviation: float, count: int) -> float:
     return float(stdtrit(count - 1, 0.975)) * deviation / math.sqrt(count)
 

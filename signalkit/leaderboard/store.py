@@ -103,7 +103,7 @@ class Store:
         row = (entry, *key, json.dumps(dataclasses.asdict(outcome)))
         self._run("INSERT OR REPLACE INTO games VALUES (?, ?, ?, ?, ?, ?)", row)
 
-    def enrol(self, entry: Listing) -> Listing:
+    def register(self, entry: Listing) -> Listing:
         """Remember an entry, and return it with whatever name and platform score the user has given it."""
         self._run(
             """INSERT INTO entries (digest, name, kind, without_weights, seen) VALUES (?, ?, ?, ?, ?)

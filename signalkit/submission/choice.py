@@ -11,9 +11,9 @@ from signalkit.errors import UserError, suggest
 from signalkit.framework.runs import PackageRun, find_package_run, is_package_run
 from signalkit.project import command
 from signalkit.submission.readme import Part
-from signalkit.training.console import describe
 from signalkit.training.listing import all_runs
 from signalkit.training.model_file import join_models
+from signalkit.training.progress import describe
 from signalkit.training.run import Run, find_run, is_run, list_runs, load_trained
 from signalkit.training.trained import Trained
 

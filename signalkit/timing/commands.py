@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from signalkit.console import say
 from signalkit.errors import UserError
 from signalkit.outputs import (
     TIMING_JSON,
@@ -33,19 +34,19 @@ def learn_tables(settings: TimingSettings, out: Path, json_file: Path | None) ->
         *(("--out", path, TIMING_PICTURE) for path in picture_paths(out)),
         ("--json", json_file, TIMING_JSON),
     )
-    print(f"{'variant':16} {'actions':>7} {'sweeps':>7} {'Q - exact':>10} {'largest other gap':>18} {'plans kept':>11}")
+    say(f"{'variant':16} {'actions':>7} {'sweeps':>7} {'Q - exact':>10} {'largest other gap':>18} {'plans kept':>11}")
     tables = []
     for variant in VARIANTS:
         tables.append(table := learn(settings, variant))
         library = library_of(settings, table)
         library.save(out)
-        print(
+        say(
             f"{variant.name:16} {table.q.shape[1]:7} {len(table.history) - 1:7} {table.offset:+10.3f} "
             f"{table.error:18.4f} {sum(map(len, library.plans.values())):11}"
         )
     pictures = draw_all(settings, tables, out)
     _write_json(json_file, {each.variant.name: {"q": each.q.tolist(), "exact": each.exact.tolist()} for each in tables})
-    print(f"Wrote the four libraries to {out}, with {', '.join(path.name for path in pictures)}")
+    say(f"Wrote the four libraries to {out}, with {', '.join(path.name for path in pictures)}")
 
 
 def plan_flows(
@@ -63,15 +64,15 @@ def plan_flows(
     plan = choose_plan(library_for(settings, variant, out), flows, near_cycle)
     if plan.fault:
         raise UserError(f"{given}: {_explain_fault(settings, variant, plan)}")
-    print(f"greens       {_pair(plan.greens, 'd')} s\ncycle        {plan.cycle} s")
-    print(f"saturations  {_pair(plan.saturations, '.2f')}")
+    say(f"greens       {_pair(plan.greens, 'd')} s\ncycle        {plan.cycle} s")
+    say(f"saturations  {_pair(plan.saturations, '.2f')}")
     if plan.shown_greens != plan.greens:
-        print(
+        say(
             f"With the yellows taken out, the greens are {_pair(plan.shown_greens, 'd')} s "
             f"and the saturations {_pair(plan.shown_saturations, '.2f')}."
         )
     if remark := _remark(settings, plan):
-        print(f"Note: {remark}.")
+        say(f"Note: {remark}.")
     _write_json(json_file, dataclasses.asdict(plan))
 
 
@@ -107,17 +108,17 @@ def plan_day(
     _write_json(json_file, {"schedule": rows})
 
     if net:
-        print(*signal.description, sep="\n")
-    print(f"{'time':11}  {'flows (pcu/h)':>13}  {'greens (s)':>10}  cycle  saturations")
+        say("\n".join(signal.description))
+    say(f"{'time':11}  {'flows (pcu/h)':>13}  {'greens (s)':>10}  cycle  saturations")
     for start, end, plan in schedule:
-        print(
+        say(
             f"{clock(start)}-{clock(end)}  {_pair(plan.flows, '4.0f'):>13}  {_pair(plan.shown_greens, '2d'):>10}  "
             f"{plan.cycle:5}  {_pair(plan.shown_saturations, '.2f'):>11}  {_remark(settings, plan)}".rstrip()
         )
     for number, (names, roads) in enumerate(zip(columns, signal.roads, strict=True), start=1):
-        print(f"Phase {number} takes its counts from {', '.join(map(repr, names))}, and serves {', '.join(roads)}.")
-    print("To simulate the day, add your routes to:")
-    print(f'sumo -n "{network}" -a "{programme}" --begin {schedule[0].start} --end {schedule[-1].end}')
+        say(f"Phase {number} takes its counts from {', '.join(map(repr, names))}, and serves {', '.join(roads)}.")
+    say("To simulate the day, add your routes to:")
+    say(f'sumo -n "{network}" -a "{programme}" --begin {schedule[0].start} --end {schedule[-1].end}')
     warnings = []
     for fault in dict.fromkeys(period.plan.fault for period in schedule if period.plan.fault):
         faulty = [period for period in schedule if period.plan.fault == fault]

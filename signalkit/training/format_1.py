@@ -34,7 +34,7 @@ def upgrade_recipe(recipe: Content) -> Content:
 
 
 def upgrade_plan(plan: Content) -> Content:
-    unknown = {"teacher": None, "baseline": None, "score_weights": {}, "validation_games": 0, "code_format": 1}
+    unknown: Content = {"teacher": None, "baseline": None, "score_weights": {}, "validation_games": 0, "code_format": 1}
     return plan | unknown | ({"recipe": upgrade_recipe(plan["recipe"])} if isinstance(plan.get("recipe"), dict) else {})
 
 

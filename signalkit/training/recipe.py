@@ -160,7 +160,8 @@ def _edit(content: dict[str, Any], key: str, operator: str, items: list[Any], as
     held: Any = content
     for part in key.split("."):
         held = held.get(part) if isinstance(held, dict) else None
-    if not (items and (isinstance(held, list) or (operator == "-" and isinstance(held, dict)))):
+    editable = isinstance(held, list) or (operator == "-" and isinstance(held, dict))
+    if not (items and editable):
         raise UserError(f"{assignment}: {operator}= needs a list and an item, such as features{operator}=waiting")
     for item in items:
         if operator == "+":

@@ -32,7 +32,7 @@ class Run:
         self.folder = Path(folder).resolve()
         self.name = self.folder.name
         self.plan_file = self.folder / "run.json"
-        self.model_file = self.folder / "model.npz"
+        self.model_file: Path = self.folder / "model.npz"
         self.curves_file = self.folder / "curves.csv"
         self.spare_curves_file = self.folder / "curves-final.csv"  # if another program held curves.csv at the end
         self.log_file = self.folder / "train.log"

@@ -238,7 +238,8 @@ class _Trainer:
 
     def _accept(self, members: list[jobs.Learned]) -> None:
         for member in members:
-            if not all(np.isfinite(each).all() for each in (*member.online.values(), *member.metrics.values())):
+            values: list[Any] = [*member.online.values(), *member.metrics.values()]
+            if not all(np.isfinite(each).all() for each in values):
                 raise UserError("the loss is no longer a number. Lower learner.rate, or the size of your rewards")
             self._measure(member.metrics)
         self.state.members = members or self.state.members

@@ -29,7 +29,7 @@ def write_report(board: Board, entries: Sequence[Entry], replay: Replay, path: P
         views=[View(board, measure) for measure in MEASURES.values()],
         formulas=formulas(board.weights, words),
         replay=replay,
-        names=next((names_of(reel.site, reel.arms, words) for reel in replay.reels), None),
+        names=next((names_of(recording.site, recording.arms, words) for recording in replay.recordings), None),
         curves=learning_curves({name: entry.run for name, entry in named.items() if entry.run}, words),
         methods=[method_of(name, each.trained, each.run, words) for name, each in named.items() if each.trained],
         arena=arena_version(),

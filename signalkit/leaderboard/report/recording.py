@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 REACH = 160.0  # m from the junction's centre
 MOST_FRAMES = 2000
-MOST_BYTES = 2_000_000  # of one reel's vehicles; with the limit above, two reels keep the page under 10 MB
+MOST_BYTES = 2_000_000  # of one recording's vehicles; with the limit above, two recordings keep the page under 10 MB
 COLUMNS = 8  # id, x, y, angle, length, width (dm and degrees), wait (s), status
 Point = tuple[float, float]
 
@@ -37,7 +37,7 @@ class Incident:
 
 
 @dataclass
-class Reel:
+class Recording:
     site: Site
     arms: dict[int, str]
     step_seconds: float
@@ -59,7 +59,7 @@ class Reel:
 
 class Recorder:
     def __init__(self, probe: Probe) -> None:
-        self.reel: Reel | None = None
+        self.recording: Recording | None = None
         self._probe, self._explained = probe, 0
         self._vehicles: list[np.ndarray] = []
         self._wrecks: dict[str, Incident] = {}
@@ -67,12 +67,14 @@ class Recorder:
 
     def __call__(self, game: Game) -> None:
         stage, traffic = game.stage, game.traffic
-        if not self.reel:
+        if not self.recording:
             arms = arms_of(stage.site, game.simulation)
-            self.reel = Reel(stage.site, arms, stage.step_seconds, _scenery(game), _closures(game))
+            self.recording = Recording(stage.site, arms, stage.step_seconds, _scenery(game), _closures(game))
         for term in ("delay", "queue", "speed", "wait"):
-            self.reel.measured.setdefault(term, []).append(getattr(traffic, term))
-        self.reel.measured.setdefault("short_switches", []).append(game.signal.short_switches - self._short_switches)
+            self.recording.measured.setdefault(term, []).append(getattr(traffic, term))
+        self.recording.measured.setdefault("short_switches", []).append(
+            game.signal.short_switches - self._short_switches
+        )
         self._short_switches = game.signal.short_switches
         if (game.steps - 1) % self._stride:
             return
@@ -85,42 +87,46 @@ class Recorder:
                     place = _placed(game, game.simulation.vehicle.getPosition(vehicle.name))
                     self._wrecks[vehicle.name] = Incident("wreck", vehicle.lane.id, game.steps, 0, distance, place)
                 self._wrecks[vehicle.name].end = game.steps + self._stride
-        self.reel.frames.append([game.steps, game.signal.phase, game.signal.state, list(queues.values())])
+        self.recording.frames.append([game.steps, game.signal.phase, game.signal.state, list(queues.values())])
         self._vehicles.append(_vehicles(game))
         if len(self._probe.decisions) > self._explained:
             self._explained = len(self._probe.decisions)
-            self.reel.decisions.append(self._probe.explain())
+            self.recording.decisions.append(self._probe.explain())
         if len(self._vehicles) > MOST_FRAMES:  # a game's length is not always known beforehand
             self._halve()
 
     def _halve(self) -> None:
-        assert self.reel
-        self.reel.frames, self._vehicles, self._stride = self.reel.frames[::2], self._vehicles[::2], 2 * self._stride
+        assert self.recording
+        self.recording.frames, self._vehicles, self._stride = (
+            self.recording.frames[::2],
+            self._vehicles[::2],
+            2 * self._stride,
+        )
 
-    def finish(self, result: Result | None) -> Reel:
+    def finish(self, result: Result | None) -> Recording:
         """Frames are dropped evenly until the vehicles fit."""
-        assert self.reel
-        reel = self.reel
+        assert self.recording
+        recording = self.recording
         while len(packed := zlib.compress(b"".join(each.tobytes() for each in self._vehicles))) > MOST_BYTES:
             self._halve()
-        made = [decision.step for decision in reel.decisions]
-        in_force = {bisect.bisect_left(made, frame[0]) - 1 for frame in reel.frames}
-        reel.decisions = [decision for number, decision in enumerate(reel.decisions) if number in in_force]
-        reel.counts = [len(each) for each in self._vehicles]
-        reel.vehicles, reel.result = base64.b64encode(packed).decode(), result
-        played = len(reel.measured["queue"])
-        reel.incidents = [each for each in (*reel.incidents, *self._wrecks.values()) if each.start < played]
-        return reel
+        made = [decision.step for decision in recording.decisions]
+        in_force = {bisect.bisect_left(made, frame[0]) - 1 for frame in recording.frames}
+        recording.decisions = [decision for number, decision in enumerate(recording.decisions) if number in in_force]
+        recording.counts = [len(each) for each in self._vehicles]
+        recording.vehicles, recording.result = base64.b64encode(packed).decode(), result
+        played = len(recording.measured["queue"])
+        recording.incidents = [each for each in (*recording.incidents, *self._wrecks.values()) if each.start < played]
+        return recording
 
 
-def record(baseline: "Baseline | None", scenario: Scenario, seed: int, every_step: bool) -> Reel:
+def record(baseline: "Baseline | None", scenario: Scenario, seed: int, every_step: bool) -> Recording:
     """A game that its player loses by an error is kept up to that point."""
     probe, result = Probe(baseline, scenario, seed), None
     recorder = Recorder(probe)
     try:
         result = play(scenario, seed, probe, every_step=every_step, watch=recorder)
     except Exception:
-        if not recorder.reel:
+        if not recorder.recording:
             raise
     return recorder.finish(result)
 

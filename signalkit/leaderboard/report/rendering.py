@@ -7,7 +7,7 @@ import jinja2
 
 from signalkit.leaderboard.report.wording import Words
 from signalkit.leaderboard.standings import FORMATS
-from signalkit.leaderboard.terminal import figure
+from signalkit.leaderboard.statistics import figure
 
 COLOURS = ["#2563eb", "#0f766e", "#c2410c", "#9333ea", "#be185d", "#4d7c0f", "#475569", "#0891b2"]
 

@@ -13,11 +13,11 @@ from typing import Any
 from signalkit.arena.metrics import ScoreWeights
 from signalkit.arena.site import GREEN
 from signalkit.leaderboard.entries import Entry
-from signalkit.leaderboard.games import Fixture, Manner, submit_game
+from signalkit.leaderboard.games import PlayOptions, ScheduledGame, submit_game
 from signalkit.leaderboard.probe import Explanation
 from signalkit.leaderboard.report.costs import CostlyMoment, costly_moments, points_lost
 from signalkit.leaderboard.report.naming import names_of
-from signalkit.leaderboard.report.recording import Reel, record
+from signalkit.leaderboard.report.recording import Recording, record
 from signalkit.leaderboard.report.wording import Words
 from signalkit.leaderboard.standings import SCORES, Board, sign
 from signalkit.workers import CallFailed
@@ -29,57 +29,61 @@ MOST_FEATURES = 4
 class Side:
     name: str
     command: str  # `signalkit explain` for this game, without the step
-    reel: Reel | None  # none if the entry never made a move, or hung
+    recording: Recording | None  # none if the entry never made a move, or hung
 
 
 @dataclass(frozen=True)
 class Replay:
-    game: Fixture
+    game: ScheduledGame
     chosen: bool  # by the user
     sides: list[Side]
 
     @property
     def steps(self) -> int:
         """The two games can differ in length."""
-        return max(len(reel.measured["queue"]) for reel in self.reels)
+        return max(len(recording.measured["queue"]) for recording in self.recordings)
 
     @property
     def long_queue(self) -> int:
         """The darkest shade of the timeline. Light traffic needs a shorter scale."""
-        return min(10, max(3, *(queue for reel in self.reels for frame in reel.frames for queue in frame[3])))
+        return min(
+            10, max(3, *(queue for recording in self.recordings for frame in recording.frames for queue in frame[3]))
+        )
 
     @property
     def time_ticks(self) -> range:
         """Round times in seconds, for an axis."""
-        seconds = int(self.steps * self.reels[0].step_seconds)
+        seconds = int(self.steps * self.recordings[0].step_seconds)
         apart = next((each for each in (10, 30, 60, 120, 300, 600, 1800, 3600) if seconds < 7 * each), 18_000)
         return range(0, seconds - apart // 4, apart)
 
     @property
-    def reels(self) -> list[Reel]:
-        return [side.reel for side in self.sides if side.reel]
+    def recordings(self) -> list[Recording]:
+        return [side.recording for side in self.sides if side.recording]
 
-    def costs(self, reel: Reel, weights: ScoreWeights) -> dict[str, list[CostlyMoment]]:
-        """For each score, where `reel` lost most to the other side."""
+    def costs(self, recording: Recording, weights: ScoreWeights) -> dict[str, list[CostlyMoment]]:
+        """For each score, where `recording` lost most to the other side."""
         return {
-            score: costly_moments(points_lost(reel.measured, rival.measured, score, weights), reel.step_seconds)
-            for rival in self.reels
-            if rival is not reel
+            score: costly_moments(
+                points_lost(recording.measured, rival.measured, score, weights), recording.step_seconds
+            )
+            for rival in self.recordings
+            if rival is not recording
             for score in SCORES
         }
 
     def to_json(self, words: Words) -> list[dict[str, Any]]:
         """What replay.js plays."""
-        return [_reel_json(side.reel, side.command, words) for side in self.sides if side.reel]
+        return [_recording_json(side.recording, side.command, words) for side in self.sides if side.recording]
 
 
 def record_replay(
     board: Board,
     entries: Sequence[Entry],
-    games: Sequence[Fixture],
-    chosen: Fixture | None,
+    games: Sequence[ScheduledGame],
+    chosen: ScheduledGame | None,
     executor: Executor,
-    manner: Manner,
+    play_options: PlayOptions,
     options: Mapping[str, str | None],
     files: Mapping[str, str],
 ) -> Replay:
@@ -90,14 +94,14 @@ def record_replay(
     scenario, seed = game = chosen or _worst_game(board, games)
     given = {**options, "--scenario": files.get(scenario.name, scenario.name), "--seed": str(seed)}
     arguments = [each for key, value in given.items() if value for each in (key, value)]
-    arguments += ["--every-step"] * manner.every_step
+    arguments += ["--every-step"] * play_options.every_step
     playing = {standing.entry.name: entries[standing.index] for standing in board.standings[:2]}
-    recordings = {name: submit_game(executor, record, entry, game, manner) for name, entry in playing.items()}
-    sides = [Side(name, _command(entry, arguments), _reel(recordings[name])) for name, entry in playing.items()]
+    futures = {name: submit_game(executor, record, entry, game, play_options) for name, entry in playing.items()}
+    sides = [Side(name, _command(entry, arguments), _recording(futures[name])) for name, entry in playing.items()]
     return Replay(game, bool(chosen), sides)
 
 
-def _worst_game(board: Board, games: Sequence[Fixture]) -> Fixture:
+def _worst_game(board: Board, games: Sequence[ScheduledGame]) -> ScheduledGame:
     values = [row[board.measure] for row in board.standings[0].rows]
     worst = None if None in values else min(values, key=lambda value: sign(board.measure) * value)
     return games[values.index(worst)]
@@ -111,26 +115,26 @@ def _command(entry: Entry, arguments: Sequence[str]) -> str:
     return shlex.join(parts)
 
 
-def _reel(recording: Future[Reel]) -> Reel | None:
+def _recording(future: Future[Recording]) -> Recording | None:
     try:
-        return recording.result()
+        return future.result()
     except CallFailed:
         return None
 
 
-def _reel_json(reel: Reel, command: str, words: Words) -> dict[str, Any]:
-    site, names = reel.site, names_of(reel.site, reel.arms, words)
+def _recording_json(recording: Recording, command: str, words: Words) -> dict[str, Any]:
+    site, names = recording.site, names_of(recording.site, recording.arms, words)
     sumo_names = {lane.id: lane.name for lane in site.lanes.values()}
-    return reel.scenery | {
-        **{key: getattr(reel, key) for key in ("step_seconds", "frames", "counts", "vehicles")},
+    return recording.scenery | {
+        **{key: getattr(recording, key) for key in ("step_seconds", "frames", "counts", "vehicles")},
         "command": command,
         "greens": [[light in GREEN for light in state] for state in site.greens],
         "entries": [
-            {"id": lane, "name": sumo_names[lane], "arm": names.arms[lane], "phase": reel.main_phase(lane)}
+            {"id": lane, "name": sumo_names[lane], "arm": names.arms[lane], "phase": recording.main_phase(lane)}
             for lane in site.junction.lanes
         ],
-        "incidents": [dataclasses.asdict(each) for each in reel.incidents],
-        "decisions": [_decision_json(each, names.phases, words) for each in reel.decisions],
+        "incidents": [dataclasses.asdict(each) for each in recording.incidents],
+        "decisions": [_decision_json(each, names.phases, words) for each in recording.decisions],
     }
 
 

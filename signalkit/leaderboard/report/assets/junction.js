@@ -1,7 +1,7 @@
 "use strict";
-// Draws one frame of a reel that recording.py made. Distances are in metres from the junction's centre.
+// Draws one frame of a recording that recording.py made. Distances are in metres from the junction's centre.
 
-const { reels, steps, longQueue, words, phaseNames, phaseColours } = JSON.parse(document.getElementById("replay-data").textContent);
+const { recordings, steps, longQueue, words, phaseNames, phaseColours } = JSON.parse(document.getElementById("replay-data").textContent);
 const COLUMNS = 8;
 const CRASHED = 1, BREAKS_RULES = 2;
 const LONG_WAIT = 60;
@@ -10,8 +10,8 @@ const WAIT_COLOURS = [[224, 242, 254], [253, 224, 71], [249, 115, 22], [220, 38,
 
 const say = (key, blanks) => words[key].replace(/{(\w+)}/g, (_, name) => blanks[name]);
 const phaseColour = (phase) => phaseColours[phase % phaseColours.length];
-const entryLane = (reel, id) => reel.lanes[reel.entries.find((entry) => entry.id === id).name];
-const incidentsAt = (reel, step) => reel.incidents.filter(({ start, end }) => start <= step && step < end);
+const entryLane = (recording, id) => recording.lanes[recording.entries.find((entry) => entry.id === id).name];
+const incidentsAt = (recording, step) => recording.incidents.filter(({ start, end }) => start <= step && step < end);
 
 function shade(colours, share) {
   const at = Math.min(share, 0.999) * (colours.length - 1), low = Math.floor(at);
@@ -40,8 +40,8 @@ function* rowsOf(numbers) {
   for (let start = 0; start < numbers.length; start += COLUMNS) yield numbers.subarray(start, start + COLUMNS);
 }
 
-function drawRoads(pen, reel, step) {
-  const lanes = Object.values(reel.lanes), outer = lanes.filter((lane) => !lane.inner);
+function drawRoads(pen, recording, step) {
+  const lanes = Object.values(recording.lanes), outer = lanes.filter((lane) => !lane.inner);
   for (const [some, colour, extra] of [[lanes, "#3b4454", 0.1], [outer, "#8a94a6", 0.25], [outer, "#3b4454", -0.25]]) {
     for (const lane of some) {
       trace(pen, lane.shape);
@@ -49,22 +49,22 @@ function drawRoads(pen, reel, step) {
     }
   }
   pen.fillStyle = "#3b4454";
-  for (const shape of reel.junctions) {
+  for (const shape of recording.junctions) {
     trace(pen, shape);
     pen.fill();
   }
-  for (const { kind, lane } of incidentsAt(reel, step)) {
+  for (const { kind, lane } of incidentsAt(recording, step)) {
     if (kind !== "closure") continue;
-    trace(pen, entryLane(reel, lane).shape);
-    stroke(pen, "#f59e0b99", entryLane(reel, lane).width - 0.4, [1, 2]);
+    trace(pen, entryLane(recording, lane).shape);
+    stroke(pen, "#f59e0b99", entryLane(recording, lane).width - 0.4, [1, 2]);
   }
 }
 
 // `coming` marks the movements of a phase that is chosen but not yet green.
-function drawLights(pen, reel, state, coming) {
-  reel.links.forEach((link, index) => {
+function drawLights(pen, recording, state, coming) {
+  recording.links.forEach((link, index) => {
     if (!link) return;
-    const [entry, exit] = link.map((name) => reel.lanes[name]), light = LIGHTS[state[index]];
+    const [entry, exit] = link.map((name) => recording.lanes[name]), light = LIGHTS[state[index]];
     const line = entry.shape.at(-1), inward = heading(...entry.shape.slice(-2)), [out] = exit.shape;
     if (light || coming?.[index]) {
       const bend = Math.hypot(out[0] - line[0], out[1] - line[1]) * 0.4;
@@ -73,7 +73,7 @@ function drawLights(pen, reel, state, coming) {
       if (light) stroke(pen, light + "66", 1.2);
       else stroke(pen, "#ffffffaa", 0.5, [1.2, 1.2]);
     }
-    const siblings = reel.links.filter((other) => other?.[0] === link[0]);
+    const siblings = recording.links.filter((other) => other?.[0] === link[0]);
     const share = (entry.width - 0.3) / siblings.length, right = (siblings.length / 2 - siblings.indexOf(link)) * share;
     trace(pen, [along(line, inward, 0.7, right), along(line, inward, 0.7, right - share)]);
     stroke(pen, light ?? RED, 1.4);
@@ -130,10 +130,10 @@ function label(pen, text, [x, y], background, { size = 12, angle = 0, within } =
   pen.restore();
 }
 
-function drawLaneNames(pen, reel, half, scale) {
+function drawLaneNames(pen, recording, half, scale) {
   const named = new Set();
-  for (const { id, name, arm, phase } of reel.entries) {
-    const lane = reel.lanes[name], [point, inward] = entrance(lane, half.map((pixels) => pixels / scale));
+  for (const { id, name, arm, phase } of recording.entries) {
+    const lane = recording.lanes[name], [point, inward] = entrance(lane, half.map((pixels) => pixels / scale));
     const start = point.map((metres) => metres * scale), size = Math.min(11, lane.width * scale * 0.85);
     const angle = Math.abs(inward[1]) > Math.abs(inward[0]) ? -Math.PI / 2 : 0;
     if (size >= 6) label(pen, id, along(start, inward, 13), phaseColour(phase), { size, angle });
@@ -143,13 +143,13 @@ function drawLaneNames(pen, reel, half, scale) {
 }
 
 // A wreck that is out of the picture is named where its lane enters the picture.
-function drawIncidents(pen, reel, step, half, scale) {
+function drawIncidents(pen, recording, step, half, scale) {
   const shown = new Map();
-  for (const { kind, lane, distance, place } of incidentsAt(reel, step)) {
-    const [edge, inward] = entrance(entryLane(reel, lane), half.map((pixels) => pixels / scale));
+  for (const { kind, lane, distance, place } of incidentsAt(recording, step)) {
+    const [edge, inward] = entrance(entryLane(recording, lane), half.map((pixels) => pixels / scale));
     const inView = place?.every((metres, axis) => Math.abs(metres) * scale < half[axis]);
     const target = (inView ? place : edge).map((metres) => metres * scale);
-    const upright = Math.abs(inward[1]) > Math.abs(inward[0]), { arm } = reel.entries.find(({ id }) => id === lane);
+    const upright = Math.abs(inward[1]) > Math.abs(inward[0]), { arm } = recording.entries.find(({ id }) => id === lane);
     const earlier = shown.get(arm) ?? 0;
     shown.set(arm, earlier + 1);
     const arrow = place && !inView ? (upright ? "↑↓"[+(inward[1] < 0)] : "←→"[+(inward[0] < 0)]) : "";

@@ -1,11 +1,11 @@
-// Plays the reels. Time is counted in steps. Everything from the data goes in as text, never as HTML.
+// Plays the recordings. Time is counted in steps. Everything from the data goes in as text, never as HTML.
 
 const TIMELINE_PIXELS = 2000;
 const NARROWEST_PICTURE = 440; // pixels; a narrower one is this one shrunk, so that its labels do not collide
 const QUEUE_COLOURS = [[241, 245, 249], [165, 180, 252], [79, 70, 229], [30, 27, 75]];
 const [playButton, scrubber, stops, pace, zoom, clock] = ["play", "scrub", "stops", "pace", "zoom", "clock"].map((id) =>
   document.getElementById(id));
-const stepSeconds = reels[0].step_seconds;
+const stepSeconds = recordings[0].step_seconds;
 
 const sum = (numbers) => numbers.reduce((total, each) => total + each, 0);
 const isChange = (decision) => decision.phase !== decision.previous_phase;
@@ -21,12 +21,12 @@ function make(tag, className, ...children) {
   return element;
 }
 
-async function unpackVehicles(reel) {
-  const bytes = Uint8Array.from(atob(reel.vehicles), (letter) => letter.charCodeAt(0));
+async function unpackVehicles(recording) {
+  const bytes = Uint8Array.from(atob(recording.vehicles), (letter) => letter.charCodeAt(0));
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
   const numbers = new Int16Array(await new Response(stream).arrayBuffer());
   let end = 0;
-  return reel.counts.map((count) => numbers.subarray(end, (end += count * COLUMNS)));
+  return recording.counts.map((count) => numbers.subarray(end, (end += count * COLUMNS)));
 }
 
 function ballotRow({ votes, q_values: values, phase: chosen }, phase, members) {
@@ -46,8 +46,8 @@ function weightRow([feature, effect], _, [[, largest]]) {
 }
 
 class Side {
-  constructor(element, reel, vehicles) {
-    Object.assign(this, { reel, vehicles, find: (selector) => element.querySelector(selector) });
+  constructor(element, recording, vehicles) {
+    Object.assign(this, { recording, vehicles, find: (selector) => element.querySelector(selector) });
     const track = this.find(".track");
     const point = (event) => seek(((event.clientX - track.getBoundingClientRect().x) / track.clientWidth) * steps);
     // A finger that scrolls the page makes no click, so only a mouse may drag.
@@ -62,7 +62,7 @@ class Side {
 
   // The canvas has a fixed size and is stretched, so it is right at any width and in print.
   drawTimeline() {
-    const { frames, entries } = this.reel, across = (step) => Math.round((step / steps) * TIMELINE_PIXELS);
+    const { frames, entries } = this.recording, across = (step) => Math.round((step / steps) * TIMELINE_PIXELS);
     const canvas = Object.assign(this.find(".timeline"), { width: TIMELINE_PIXELS, height: 4 * (20 + 12 * entries.length) });
     const pen = canvas.getContext("2d");
     pen.scale(1, 4);
@@ -78,10 +78,10 @@ class Side {
   }
 
   draw(now) {
-    const { reel, vehicles } = this, index = Math.max(0, reel.frames.findLastIndex(([step]) => step <= now));
-    const next = Math.min(index + 1, reel.frames.length - 1), [from, running, state, queues] = reel.frames[index];
-    const decision = reel.decisions.findLast(({ step }) => step <= now), phase = decision?.phase ?? running;
-    const green = reel.greens[phase].every((goes, link) => goes === "Gg".includes(state[link]));
+    const { recording, vehicles } = this, index = Math.max(0, recording.frames.findLastIndex(([step]) => step <= now));
+    const next = Math.min(index + 1, recording.frames.length - 1), [from, running, state, queues] = recording.frames[index];
+    const decision = recording.decisions.findLast(({ step }) => step <= now), phase = decision?.phase ?? running;
+    const green = recording.greens[phase].every((goes, link) => goes === "Gg".includes(state[link]));
     const canvas = this.find(".junction"), width = Math.max(canvas.clientWidth, NARROWEST_PICTURE);
     const half = [width / 2, (width * canvas.clientHeight) / canvas.clientWidth / 2];
     const sharpness = Math.max(2, devicePixelRatio), scale = half[0] / zoom.value;
@@ -90,13 +90,13 @@ class Side {
     pen.translate(...half);
     pen.save();
     pen.scale(scale, scale);
-    drawRoads(pen, reel, now);
-    drawLights(pen, reel, state, !green && decision ? reel.greens[phase] : null);
-    drawVehicles(pen, vehicles[index], vehicles[next], next > index ? Math.max(0, now - from) / (reel.frames[next][0] - from) : 0);
+    drawRoads(pen, recording, now);
+    drawLights(pen, recording, state, !green && decision ? recording.greens[phase] : null);
+    drawVehicles(pen, vehicles[index], vehicles[next], next > index ? Math.max(0, now - from) / (recording.frames[next][0] - from) : 0);
     pen.restore();
-    drawLaneNames(pen, reel, half, scale);
-    drawIncidents(pen, reel, now, half, scale);
-    const change = green ? null : reel.decisions.findLast((each) => each.step <= now && isChange(each));
+    drawLaneNames(pen, recording, half, scale);
+    drawIncidents(pen, recording, now, half, scale);
+    const change = green ? null : recording.decisions.findLast((each) => each.step <= now && isChange(each));
     const lights = this.find(".lights");
     lights.textContent = change ? say("changing", { old: change.previous_phase, new: phase }) : say(green ? "green" : "between", { phase });
     lights.style.setProperty("--colour", green ? phaseColour(phase) : "#854d0e");
@@ -117,7 +117,7 @@ class Side {
     this.find(".ballot tbody").replaceChildren(...phaseNames.map((_, phase) => ballotRow(decision, phase, members)));
     this.find(".weights").hidden = !importance.length;
     this.find(".weights div").replaceChildren(...importance.map(weightRow));
-    const options = `${this.reel.command} --step ${step}`.split(/( )(?=--)/); // a line must not break inside one
+    const options = `${this.recording.command} --step ${step}`.split(/( )(?=--)/); // a line must not break inside one
     this.find(".command code").replaceChildren(...options.map((text) => (text === " " ? text : make("span", "", text))));
   }
 }
@@ -152,13 +152,13 @@ function stopAt(step) {
 }
 
 function stoppingPlaces() {
-  const decisions = reels.flatMap((reel) => reel.decisions).filter((each) => stops.value === "all" || isChange(each));
+  const decisions = recordings.flatMap((recording) => recording.decisions).filter((each) => stops.value === "all" || isChange(each));
   return decisions.map(({ step }) => step).sort((one, other) => one - other);
 }
 
 async function start() {
   const elements = document.querySelectorAll(".side.recorded");
-  sides = await Promise.all(reels.map(async (reel, i) => new Side(elements[i], reel, await unpackVehicles(reel))));
+  sides = await Promise.all(recordings.map(async (recording, i) => new Side(elements[i], recording, await unpackVehicles(recording))));
   scrubber.max = steps;
   playButton.onclick = () => setPlaying(animation === null);
   document.getElementById("back").onclick = () => stopAt(stoppingPlaces().findLast((step) => step < now));
@@ -172,7 +172,7 @@ async function start() {
   scrubber.oninput = () => seek(Number(scrubber.value));
   zoom.onchange = window.onresize = () => seek(now);
   matchMedia("print").onchange = () => seek(now);
-  seek(reels[0].frames.reduce((worst, frame) => (sum(frame[3]) > sum(worst[3]) ? frame : worst))[0]);
+  seek(recordings[0].frames.reduce((worst, frame) => (sum(frame[3]) > sum(worst[3]) ? frame : worst))[0]);
   playButton.disabled = false;
 }
 

@@ -5,10 +5,8 @@ import shutil
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from rich import progress as bars
-from rich.console import Console
-
 from signalkit.arena.network import describe_networks
+from signalkit.console import is_terminal, progress_bar, say
 from signalkit.errors import UserError, import_extra
 from signalkit.project import command
 from signalkit.training.curves import COLUMNS
@@ -67,57 +65,49 @@ def _tensorboard(run: Run, wanted: bool) -> Iterator[Callable[[], None]]:
 class _LogWatcher:
     """Shows the first lines that the contestant's code prints, and where the rest are."""
 
-    def __init__(self, run: Run, console: Console) -> None:
-        self._path, self._console, self._shown = run.log_file, console, False
+    def __init__(self, run: Run) -> None:
+        self._path, self._shown = run.log_file, False
 
     def check(self) -> None:
         if not self._shown and self._path.exists():
             self._shown = True
             with self._path.open(encoding="utf-8", errors="replace") as log:
                 lines = "".join(f"  {line[:200].rstrip()}\n" for line in islice(log, LOG_LINES_SHOWN))
-            self._console.print(f"Your code printed:\n{lines}All that it prints is kept in {self._path}")
+            say(f"Your code printed:\n{lines}All that it prints is kept in {self._path}")
 
 
 def train_with_progress(run: Run, cores: int | None, tensorboard: bool = False, debug: bool = False) -> None:
-    console = Console(markup=False, highlight=False, soft_wrap=True)
-    columns = (
-        bars.BarColumn(12),
-        bars.TextColumn("{task.description}", markup=False),
-        bars.TimeRemainingColumn(),
-        "left",
-    )
-    members, printed, has_bar = run.plan.recipe.training.members, _LogWatcher(run, console), console.is_terminal
-    console.print(f"Training {members} model{'s' * (members > 1)} in {run.folder}")
+    members, printed, has_bar = run.plan.recipe.training.members, _LogWatcher(run), is_terminal() and not debug
+    say(f"Training {members} model{'s' * (members > 1)} in {run.folder}")
     for line in describe_networks(run.plan.scenarios):
-        console.print(line)
+        say(line)
     if run.plan.teacher:
-        console.print(f"At first the models imitate `{run.plan.teacher.name}`. Then they learn from rewards alone.")
+        say(f"At first the models imitate `{run.plan.teacher.name}`. Then they learn from rewards alone.")
     validations = 0
     with (
         _tensorboard(run, tensorboard) as log_curves,
         open_executor(cores, debug=debug) as executor,
-        bars.Progress(*columns, console=console, transient=True, disable=debug or not has_bar) as bar,
+        progress_bar("starting", hidden=not has_bar) as show_bar,
     ):
-        task = bar.add_task("starting", total=1)
 
         def show(progress: Progress) -> None:
             nonlocal validations
             text = f"{progress.games} games, {describe(run, progress.validation, progress.baseline)}"
             if progress.since_best >= FLAT_AFTER:
                 text += f", not rising for {progress.since_best} validations"
-            bar.update(task, completed=progress.fraction, description=text)
+            show_bar(progress.fraction, text=text)
             if progress.validations != validations:
                 validations = progress.validations
                 log_curves()
-                if bar.disable:
-                    console.print(f"{progress.fraction:4.0%} {text}")
+                if not has_bar:
+                    say(f"{progress.fraction:4.0%} {text}")
             printed.check()
 
         try:
             train(run, executor, show)
         except KeyboardInterrupt:
             kept = f" The best models are kept: {describe(run, run.validation)}." if run.model_file.exists() else ""
-            console.print(f"Stopped.{kept}\nContinue with: {run.resume_command}")
+            say(f"Stopped.{kept}\nContinue with: {run.resume_command}")
             raise SystemExit(130) from None
         except UserError as error:
             if _has_learned(run) and not run.finished and run.plan.code_format > 1:
@@ -127,21 +117,21 @@ def train_with_progress(run: Run, cores: int | None, tensorboard: bool = False, 
             raise
         finally:
             printed.check()
-    _conclude(run, console)
+    _conclude(run)
 
 
-def _conclude(run: Run, console: Console) -> None:
+def _conclude(run: Run) -> None:
     result = run.result
-    console.print(f"Finished: {describe(run, result['validation'], result['baseline'])}.")
+    say(f"Finished: {describe(run, result['validation'], result['baseline'])}.")
     if test := result["test"]:
         lead, unit = test["score"] - test["baseline"], "s" if run.plan.recipe.objective == "trip-delay" else "points"
-        console.print(
+        say(
             f"On {test['games']} other games, which played no part in choosing the models, they are "
             f"{abs(lead):.1f} {unit} {'ahead of' if lead >= 0 else 'behind'} the baseline."
         )
     own_junction = run.plan.scenarios[0].network is not None
     then = " with the same --scenario, and --rank-by trip-delay" if own_junction else f", then {command('submit')}"
-    console.print(f"Next: {command('evaluate')}{then}")
+    say(f"Next: {command('evaluate')}{then}")
 
 
 def _has_learned(run: Run) -> bool:
