@@ -13,6 +13,8 @@ from torch import Tensor, nn
 
 from agent.model.registry import network
 
+PAIR_WIDTH = 32
+
 
 def linear(inputs: int, outputs: int, gain: float = 1.0) -> nn.Linear:
     """A layer with LeCun's initialisation. A small gain on the last layers starts the Q-values near 0."""
@@ -35,8 +37,11 @@ class PhaseShared(nn.Module):
         self.value = linear(hidden[-1], 1, gain=0.1)
         self.advantage = linear(hidden[-1], durations, gain=0.1)
 
+    def embed(self, obs: Tensor) -> Tensor:
+        return self.activation(self.input(obs))
+
     def encode(self, obs: Tensor) -> Tensor:
-        x = self.activation(self.input(obs))  # [batch, phases, hidden]
+        x = self.embed(obs)  # [batch, phases, hidden]
         for own, summary in zip(self.own, self.summary, strict=True):
             all_phases = x.sum(1, keepdim=True) / 4  # a sum, at about the size of a mean
             x = self.activation(own(x) + summary(all_phases))
@@ -45,6 +50,22 @@ class PhaseShared(nn.Module):
     def forward(self, obs: Tensor) -> tuple[Tensor, Tensor | tuple[Tensor, Tensor]]:
         x = self.encode(obs)
         return self.value(x).sum(1), self.advantage(x)
+
+
+@network("pairwise", any_phases=True, traceable=True)
+class Pairwise(PhaseShared):
+    """The phase-shared network, which first compares each phase with every other one, as a relation network does."""
+
+    def __init__(self, phases: int, features: int, durations: int, hidden: list[int], activation: nn.Module) -> None:
+        super().__init__(phases, features, durations, hidden, activation)
+        self.pair = linear(hidden[0], 2 * PAIR_WIDTH)
+        self.relation = linear(PAIR_WIDTH, hidden[0])
+
+    def embed(self, obs: Tensor) -> Tensor:
+        x = super().embed(obs)
+        this, other = self.pair(x).chunk(2, dim=2)
+        pairs = self.activation(this[:, :, None] + other[:, None, :])  # [batch, phases, phases, PAIR_WIDTH]
+        return x + self.relation(pairs.mean(2))
 
 
 @network("two-heads", any_phases=True, traceable=True)

@@ -85,7 +85,9 @@ def load_entries(texts: Sequence[str], junction: Junction, slot: str | None = No
 def default_entries(junction: Junction) -> tuple[list[Entry], list[str]]:
     """The newest run, `shipped` and the baselines; and for each one left out, a line that says why."""
     entries, notes = [], []
-    for text in [*(str(run.folder) for run in all_runs()[:1]), SHIPPED]:
+    if junction.has_programme:
+        notes.append(f"Left out {SHIPPED}: it was trained only at the contest's junction. Name it to see it play here.")
+    for text in [*(str(run.folder) for run in all_runs()[:1]), *[SHIPPED] * (not junction.has_programme)]:
         try:
             entries.append(load_entry(text, junction))
         except (UserError, OSError) as reason:

@@ -89,6 +89,9 @@ duration_terms: ["The head for the green time has its own weights, which are lis
 network.phase-shared:
   - One small network scores each phase in turn, from that phase's features and a summary of all the phases.
   - 同一个小网络根据某个相位的特征和所有相位的汇总信息，依次为各相位打分。
+network.pairwise:
+  - One small network compares each phase with every other phase, and then scores each phase in turn.
+  - 同一个小网络先把每个相位与其他相位两两比较，再依次为各相位打分。
 network.two-heads:
   - One small network is shared by all the phases. One head scores the phases, and another scores the green times.
   - 所有相位共用一个小网络，一个输出头为相位打分，另一个为绿灯时长打分。
