@@ -16,8 +16,8 @@ from pathlib import Path
 import numpy as np
 
 from signalkit import project
-from signalkit.experiment.console import find_out
 from signalkit.experiment.request import Request
+from signalkit.experiment.session import find_out
 from signalkit.experiment.statistics import Gain
 from signalkit.training.recipe import load_recipe
 from signalkit.workers import core_count, open_executor

@@ -48,11 +48,11 @@ def experiment(
     if minutes and seeds and games:
         raise UserError("give at most two of --minutes, --seeds and --games, because any two decide the third")
 
-    from signalkit.experiment import console
+    from signalkit.experiment import session
     from signalkit.experiment.request import Request
 
     changes = (*(set_ or []), *[f"objective={objective}"] * bool(objective))
     request = Request(variants, base, changes, from_, suite, scenario, signal, seeds, games, seed)
-    console.experiment(
+    session.experiment(
         request, minutes=minutes, out=out, json_path=json, language=language, cores=cores, cluster=cluster
     )

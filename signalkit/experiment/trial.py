@@ -14,7 +14,7 @@ from signalkit.arena.scenario import Scenario
 from signalkit.errors import UserError
 from signalkit.files import Format, Settings, validate, write_atomically
 from signalkit.framework.package import Package
-from signalkit.leaderboard.games import Fixture
+from signalkit.leaderboard.games import ScheduledGame
 from signalkit.leaderboard.store import arena_version
 from signalkit.training import jobs
 from signalkit.training.model_file import Arrays, Model
@@ -55,7 +55,7 @@ class Trial:
     trips: bool  # whether trip delay is measured
 
     @property
-    def games(self) -> list[Fixture]:
+    def games(self) -> list[ScheduledGame]:
         """Each seed has test games of its own. So the seeds are independent, and their spread includes the games'."""
         seed, scenarios = self.plan.seed, self.test_scenarios
         # Each seed starts at another scenario, so that the few games of the checkpoints also cover them all.
@@ -91,7 +91,7 @@ class Trial:
             package, earlier = run.package(), self._train(run)
             final = run.trained().model.weights
 
-        def test(trained_games: int, weights: Arrays, games: list[Fixture]) -> Checkpoint:
+        def test(trained_games: int, weights: Arrays, games: list[ScheduledGame]) -> Checkpoint:
             try:
                 results = [in_worker(package, jobs.validate, weights, *game, self.trips, timeout=900) for game in games]
             except CallFailed as error:

@@ -19,7 +19,7 @@ from signalkit.experiment.design import Design
 from signalkit.experiment.findings import Findings, game_value
 from signalkit.experiment.running import run_trials
 from signalkit.files import FileInUseError
-from signalkit.leaderboard.games import Fixture, play_games
+from signalkit.leaderboard.games import ScheduledGame, play_games
 from signalkit.leaderboard.store import game_keys
 from signalkit.tuning.journal import Confirmation, Journal, Trial, read_journal
 from signalkit.tuning.proposing import Round
@@ -51,7 +51,7 @@ class Search:
         self._file = self.folder / "trials.json"
         self.journal = Journal()
 
-    def _deal(self, each: int, fresh: int) -> list[Fixture]:
+    def _deal(self, each: int, fresh: int) -> list[ScheduledGame]:
         first = (2 * self.space.seed + fresh) * SEEDS_EACH
         return [(scenario, seeds.TUNING[first + number]) for number, scenario in enumerate(self.scenarios * each)]
 
@@ -126,7 +126,7 @@ class Search:
             self.journal.save(self._file)
 
     def _try(
-        self, changes: list[Changes], games: list[Fixture], executor: Executor, judge: Round | None = None
+        self, changes: list[Changes], games: list[ScheduledGame], executor: Executor, judge: Round | None = None
     ) -> list[Trial]:
         """With a `judge`, trials that fall behind are stopped."""
         curves = [trial.curve for trial in self.journal.trials] if judge else []

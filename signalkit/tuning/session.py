@@ -9,9 +9,9 @@ import yaml
 
 from signalkit import project
 from signalkit.arena.selection import select_scenarios
+from signalkit.console import say
 from signalkit.errors import import_extra
 from signalkit.leaderboard.statistics import paired_difference
-from signalkit.leaderboard.terminal import say
 from signalkit.outputs import TUNED_BASELINE, TUNED_HEADER, TUNED_RECIPE, Kind, check_outputs, write_output
 from signalkit.tuning.journal import Confirmation
 from signalkit.tuning.search import Search

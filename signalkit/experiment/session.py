@@ -5,6 +5,7 @@ from concurrent.futures import Executor
 from pathlib import Path
 
 from signalkit.arena.metrics import load_score_weights
+from signalkit.console import progress_bar, say, table
 from signalkit.experiment import export
 from signalkit.experiment.design import Design
 from signalkit.experiment.findings import Findings
@@ -13,7 +14,6 @@ from signalkit.experiment.running import check_sides, fit_to_time, run_trials
 from signalkit.experiment.summary import Summary
 from signalkit.experiment.trial import FOLDER
 from signalkit.leaderboard.report.wording import load_words
-from signalkit.leaderboard.terminal import progress_bar, say, table
 from signalkit.workers import core_count, open_executor
 
 
