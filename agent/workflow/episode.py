@@ -68,7 +68,8 @@ def run_episode(
     env: Any, agent: Any, usr_conf: Any, logger: Any, game_log: GameLog | None = None, teacher: Any = None
 ) -> tuple[list[Any], float]:
     """One game's samples and its total reward. There are no samples if the platform asks to restart the game."""
-    episode, decisions, total_reward = Episode(env, agent, usr_conf, logger, game_log), [], 0.0
+    episode, total_reward = Episode(env, agent, usr_conf, logger, game_log), 0.0
+    decisions: list[Any] = []
     most_decisions = SMOKE_TEST_DECISIONS + 1 if kaiwu.is_smoke_test() else np.inf
     while not episode.over and len(decisions) < most_decisions:
         decision, act = _decide(episode, agent, teacher)

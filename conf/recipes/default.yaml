@@ -13,7 +13,7 @@ durations: [0, 2, 4]                       # the seconds of green that a member 
 longest_red: 120                           # s at red after which a queue is served, whatever the vote; or null
 
 network:
-  name: phase-shared   # or two-heads, dense, or your own in agent/model/model.py
+  name: pairwise       # or phase-shared, two-heads, dense, or your own in agent/model/model.py
   hidden: [64, 64, 64]
   activation: silu     # or relu, tanh or gelu
   dueling: true
@@ -31,7 +31,7 @@ learner:
   name: dqn            # or ppo, a2c, or your own in agent/algorithm/algorithm.py
   discount: 0.99       # for each step
   multi_step: 1        # decisions in a sample (n-step returns)
-  batch: 512
+  batch: 256
   optimizer: soap      # or adam or rmsprop
   rate: 0.003          # the learning rate
   rate_decay: 0.95     # the share of the learning rate that is gone by the end
@@ -53,10 +53,10 @@ exploration: {start: 0.08, end: 0.03, fraction: 0.3}  # dqn's chance of a random
 
 teacher:               # imitation gives training its start. A run that starts --from another has no teacher
   name: planner        # or a baseline, or null to learn from rewards alone. On a SUMO network, lookahead replaces planner
-  plays: 0.08          # the share of training in which the teacher plays the games
-  advises: 0.5         # the share of training over which its advice fades to nothing
+  plays: 0.03          # the share of training in which the teacher plays the games
+  advises: 1           # the share of training over which its advice fades to nothing
   updates: 1000        # the advice takes at least this many updates to fade, so that a short run is steady
-  weight: 0.15         # of the imitation loss, beside the learner's own loss
+  weight: 0.1          # of the imitation loss, beside the learner's own loss
   temperature: 0.2     # about how far the teacher's choice is pushed above the others
 
 training:
@@ -64,7 +64,7 @@ training:
   members: 3
   seconds_per_member: 40  # unless --minutes or --games is given
   replay: 200000          # samples; the members share them
-  replay_ratio: 14        # how often each member learns from each sample
+  replay_ratio: 20        # how often each member learns from each sample
   gridlock: [90, 40]      # a training game ends when this many vehicles have stood for this many steps
   validations: 10         # besides one at the start; 0 keeps the last weights without validating
   validation_games: null  # null is 6 for a default run, and more for a longer one

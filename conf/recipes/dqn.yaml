@@ -1,5 +1,5 @@
 # The textbook's DQN (Mnih et al., 2013): no target network, no teacher, and none of the default's other additions.
-network: {dueling: false, activation: relu}
+network: {name: phase-shared, dueling: false, activation: relu}
 learner:
   target: none
   squash: false
@@ -11,7 +11,6 @@ learner:
   weight_decay: 0
   averaging: 1
   discount: 0.97
-  batch: 256
 exploration: {start: 1, end: 0.03, fraction: 0.1}
 teacher: {name: null}
 training: {members: 1, seconds_per_member: 120, replay_ratio: 16}

@@ -4,7 +4,7 @@ base: platform-ranges
 scenarios:
   platform:
   plain: {drivers: {yellow_running: 0}, roads: {sight: null}, demand: {most_vehicles: null}}
-  settings: {env_conf: {weather: -1, rush_hour: -1, speeding_cars_rate: 1}}
+  settings: {env_conf: {weather: -1, rush_hour: -1, speeding_cars_rate: 1}, drivers: {yellow_running: 0}}
   prompt: {drivers: {yellow_running: [0, 0.7]}, rules: {action_delay: 0, min_green: 0, min_extension: 0}}
   late: {drivers: {yellow_running: [0, 1]}, rules: {action_delay: [0, 1, 2], min_green: [0, 0, 2, 3]}}
   incidents:
@@ -17,7 +17,10 @@ scenarios:
     roads: {lane_length: [100, 500]}
     demand: {vehicles_per_hour: [500, 1600]}
     drivers: {braking: [2.5, 9]}
-  busy: {demand: {vehicles_per_hour: [900, 2200], most_vehicles: null}, roads: {lane_length: [150, 500]}}
+  busy:
+    demand: {vehicles_per_hour: [900, 2200], most_vehicles: null}
+    roads: {lane_length: [150, 500]}
+    drivers: {yellow_running: [0, 1]}
   weather: {extends: ranges, env_conf: {weather: -1, rush_hour: -1}, roads: {lane_length: [100, 500]}}
   accident:
     extends: ranges

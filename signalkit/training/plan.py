@@ -15,7 +15,7 @@ from signalkit.training.recipe import Recipe
 
 FORMAT = Format("run", 2, "Restore it from a copy", migrations={1: format_1.upgrade_plan})
 PLANNER, PLANNER_SETTINGS = "planner", {"beam": 30}
-USUAL_GAMES, USUAL_MINUTES, USUAL_VALIDATION_GAMES = 400, 2, 6  # of a default run, roughly
+USUAL_GAMES, USUAL_MINUTES, USUAL_VALIDATION_GAMES = 330, 2, 6  # of a default run, roughly
 
 
 class Rule(Settings):

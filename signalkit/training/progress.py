@@ -82,7 +82,7 @@ def train_with_progress(run: Run, cores: int | None, tensorboard: bool = False, 
     for line in describe_networks(run.plan.scenarios):
         say(line)
     if run.plan.teacher:
-        say(f"At first the models imitate `{run.plan.teacher.name}`. Then they learn from rewards alone.")
+        say(f"They learn from rewards, and by imitating `{run.plan.teacher.name}`. The imitation fades out.")
     validations = 0
     with (
         _tensorboard(run, tensorboard) as log_curves,
@@ -126,7 +126,7 @@ def _conclude(run: Run) -> None:
     if test := result["test"]:
         lead, unit = test["score"] - test["baseline"], "s" if run.plan.recipe.objective == "trip-delay" else "points"
         say(
-            f"On {test['games']} other games, which played no part in choosing the models, they are "
+            f"On other games, which played no part in choosing the models, they are "
             f"{abs(lead):.1f} {unit} {'ahead of' if lead >= 0 else 'behind'} the baseline."
         )
     own_junction = run.plan.scenarios[0].network is not None
