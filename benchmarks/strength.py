@@ -1,9 +1,10 @@
 """A zip against the rule controllers, on games that neither was trained or tuned on.
 
-python benchmarks/strength.py ZIP [PART]... [--run RUN] [--package PATH] [--cores N]
+python benchmarks/strength.py ZIP [PART]... [--run RUN] [--package PATH] [--earlier ZIP] [--cores N]
 
 PART is contest, transfer, platform-like or extremes; by default all. RUN, the zip's source, adds its members alone.
-PATH is the public 2025 package. Games are kept in runs/leaderboard.sqlite, so a second call plays only new ones.
+PATH is the public 2025 package, and --earlier an earlier release's zip.
+Games are kept in runs/leaderboard.sqlite, so a second call plays only new ones.
 """
 
 import argparse
@@ -23,8 +24,8 @@ from signalkit.workers import open_executor
 FIRST_SEED = 100_000  # apart from the default leaderboard's games, which get looked at during development
 RULES = ["lookahead", "actuated", "pi-light", "advanced-max-pressure", "max-pressure"]
 WEAK = ["webster", "fixed", "random", "hold"]
-GAMES = {"contest": 30, "transfer": 8, "platform-like": 6}  # for each scenario
-FEWER_GAMES = {8: RULES[2:], 3: WEAK}  # on `contest`, for those that are further behind
+GAMES = {"contest": 12, "transfer": 6, "platform-like": 12}  # for each scenario
+FEWER_GAMES = {4: RULES[2:], 1: WEAK}  # for those that are further behind
 MEASURES = {
     "score": (lambda result: result.score(ScoreWeights()), ".0f"),
     "platform score": (lambda result: result.platform_score, ".0f"),
@@ -53,7 +54,7 @@ def row(*cells):
 def compare(played, games):
     (_, ours), *others = played.items()
     print("\nzip:", ", ".join(f"{name} {estimate(values(ours, name)):{spec}}" for name, (_, spec) in MEASURES.items()))
-    row("zip less", "games", *MEASURES, "lost points, zip over it")
+    row("zip minus", "games", *MEASURES, "lost points, zip over it")
     for name, theirs in others:
         gaps = (
             format(paired_difference(values(ours, measure)[: len(theirs)], values(theirs, measure)), "+" + spec)
@@ -69,6 +70,10 @@ def compare(played, games):
         print(name, health(outcomes))
     votes = sum((Counter(outcome.votes) for outcome in ours), Counter())
     print("votes:", {split: f"{count / votes.total():.1%}" for split, count in votes.items()})
+
+
+def responds_slowly(scenario):
+    return any([*scenario.rules.action_delay, *scenario.rules.min_green, *scenario.rules.min_extension])
 
 
 def health(outcomes):
@@ -105,6 +110,7 @@ def main():
     parser.add_argument("parts", nargs="*", default=[*GAMES, "extremes"])
     parser.add_argument("--run")
     parser.add_argument("--package")
+    parser.add_argument("--earlier")
     parser.add_argument("--cores", type=int)
     options = parser.parse_args()
     junction = junction_of(load_scenario("default"))
@@ -126,15 +132,23 @@ def main():
                     )
                 continue
             scenarios, counts = load_suite(part), dict.fromkeys([options.zip, *RULES], GAMES[part])
-            if part == "contest":
-                counts |= {name: count for count, names in FEWER_GAMES.items() for name in names}
-                counts |= {f"{options.run}#{member}": 10 for member in (1, 2, 3) if options.run}
-            if part == "platform-like" and options.package:
-                counts[options.package] = GAMES[part]
+            counts |= {name: count for count, names in FEWER_GAMES.items() for name in names}
+            counts |= {options.earlier: GAMES[part]} if options.earlier else {}
+            if part == "platform-like":
+                counts |= {f"{options.run}#{member}": 6 for member in (1, 2, 3) if options.run}
+                counts |= {options.package: 4} if options.package else {}
             played = {}
             for name, count in counts.items():
                 played |= play([name], schedule(scenarios, count, FIRST_SEED))
-            compare(played, schedule(scenarios, GAMES[part], FIRST_SEED))
+            games = schedule(scenarios, GAMES[part], FIRST_SEED)
+            compare(played, games)
+            if part == "platform-like" and options.earlier:
+                slow = [number for number, (scenario, _) in enumerate(games) if responds_slowly(scenario)]
+                ours, theirs = ([played[name][number] for number in slow] for name in (options.zip, options.earlier))
+                print(
+                    f"late actions or a minimum green, {len(slow)} games, over the earlier zip:",
+                    lost_ratio(ours, theirs),
+                )
 
 
 if __name__ == "__main__":

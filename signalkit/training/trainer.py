@@ -65,14 +65,19 @@ def check_resumable(run: Run) -> None:
         raise UserError(f'{run.name} {state}. To train its models further, use --from "{run.folder}"')
 
 
-def train(run: Run, executor: Executor, on_progress: Callable[[Progress], None] | None = None) -> None:
+def train(
+    run: Run,
+    executor: Executor,
+    on_progress: Callable[[Progress], None] | None = None,
+    clock: Callable[[], float] = time.monotonic,
+) -> None:
     """Train `run` to its end, from wherever it stopped. `on_progress` may raise to stop it."""
     try:
         with locked(run):
             check_resumable(run)
             for leftover in run.folder.glob(".*.partial"):
                 leftover.unlink()
-            _Trainer(run, executor).train(on_progress or (lambda progress: None))
+            _Trainer(run, executor, clock).train(on_progress or (lambda progress: None))
     except (CallFailed, UserError) as error:
         if not run.plan_file.exists():
             raise FolderGoneError(
@@ -95,8 +100,8 @@ def _with_retries(package: Package, log: Path, function: Callable[..., Any], *ar
 
 
 class _Trainer:
-    def __init__(self, run: Run, executor: Executor) -> None:
-        self.started = time.monotonic()
+    def __init__(self, run: Run, executor: Executor, clock: Callable[[], float]) -> None:
+        self.clock, self.started = clock, clock()
         self.run, self.plan, self.executor, self.package = run, run.plan, executor, run.package()
         self.recipe, self.settings = run.plan.recipe, run.plan.recipe.training
         self.start = read_model(run.start_file) if self.plan.started_from else None
@@ -130,7 +135,7 @@ class _Trainer:
     def _fraction(self, games: int) -> float:
         if self.plan.games:
             return min(1.0, games / self.plan.games)
-        return min(1.0, (time.monotonic() - self.started) / 60 / (self.plan.minutes or 1))
+        return min(1.0, (self.clock() - self.started) / 60 / (self.plan.minutes or 1))
 
     def train(self, on_progress: Callable[[Progress], None]) -> None:
         state = self.state
@@ -252,7 +257,7 @@ class _Trainer:
         """Add a point to the curves."""
         point = {
             "games": self.state.games,
-            "seconds": round(time.monotonic() - self.started, 1),
+            "seconds": round(self.clock() - self.started, 1),
             "updates": self.state.members[0].updates,
             "exploration": None if self.declared.on_policy else round(self._exploration(fraction), 4),
         } | {name: round(statistics.fmean(values), 6) for name, values in self.measured.items()}
@@ -291,7 +296,7 @@ class _Trainer:
         return Model(state.best, recipe, junction, self.declared.inputs, self.declared.ties, history)
 
     def _save(self, with_model: bool = False) -> None:
-        self.state.seconds = time.monotonic() - self.started
+        self.state.seconds = self.clock() - self.started
         self.storage.save(self.state, self._model() if with_model else None)
 
 
