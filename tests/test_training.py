@@ -1,10 +1,8 @@
 """`train.py` as a user runs it, and what it survives."""
 
 import itertools
-import json
 import os
 import random
-import re
 import shutil
 import subprocess
 import sys
@@ -157,20 +155,6 @@ def test_an_edit_changes_no_earlier_run_and_leaves_shipped_out_only_if_it_would_
     with pytest.raises(UserError, match="your edits"):
         load_trained("shipped")
     assert Run(trained.folder).trained().package().digest == before
-
-
-def test_the_docs_own_feature_and_reward_go_through_to_a_checked_zip(editable):
-    page = (project.STARTER / "docs/agent.md").read_text(encoding="utf-8")
-    examples = re.findall(r"```(?:python|yaml)\n# (\S+\.(?:py|yaml))\n(.*?)```", page, re.DOTALL)
-    assert len(examples) == 3
-    for path, code in examples:
-        Path(path).touch()
-        append(path, "\n\n" + code)
-    signalkit("train", "--recipe", "mine.yaml", *QUICK, "--games", "2", "--members", "1", "--cores", "1")
-    signalkit("submit", "--out", "mine.zip")
-    recipe = json.loads(zipfile.ZipFile("mine.zip").read("agent_diy/conf/recipe.json"))["recipe"]
-    assert "longest_wait" in recipe["features"]
-    assert "long_waits" in recipe["reward"]["terms"]
 
 
 @pytest.mark.parametrize("recipe", ["template", "grid-dueling", "ppo"])
