@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -16,8 +17,8 @@ from signalkit.training.source import copy_source
 CHECKOUT = Path(__file__).parent.parent
 
 
-def build(folder, version):
-    return zipfile.ZipFile(next(WheelBuilder(str(CHECKOUT)).build(directory=str(folder), versions=[version])))
+def build(folder, version, checkout=CHECKOUT):
+    return zipfile.ZipFile(next(WheelBuilder(str(checkout)).build(directory=str(folder), versions=[version])))
 
 
 def files_in(folder):
@@ -52,9 +53,25 @@ def test_the_wheel_holds_the_whole_kit_under_one_import_name(site):
 
 def test_an_editable_install_leaves_the_code_and_settings_in_the_checkout(tmp_path):
     with build(tmp_path, "editable") as wheel:
-        (link,) = (name for name in wheel.namelist() if name.endswith(".pth"))
-        assert Path(wheel.read(link).decode().strip()) == CHECKOUT.resolve()
+        wheel.extractall(tmp_path)
+        script = "import site; site.addsitedir('.'); import signalkit; print(signalkit.__file__)"
+        found = subprocess.check_output([sys.executable, "-I", "-S", "-X", "utf8", "-c", script], cwd=tmp_path)
+        assert Path(found.decode().strip()).parent.parent == CHECKOUT.resolve()
         assert not [name for name in wheel.namelist() if "/agent/" in name or "/conf/" in name or "__init__" in name]
+
+
+def test_an_editable_install_from_a_chinese_path_works_in_any_code_page(tmp_path):
+    checkout = tmp_path / "我的 信号灯"
+    checkout.mkdir()
+    for name in ("pyproject.toml", "hatch_build.py", "README.md"):
+        shutil.copy(CHECKOUT / name, checkout)
+    (checkout / "in_the_checkout.py").touch()
+    with build(tmp_path, "editable", checkout) as wheel:
+        wheel.extractall(tmp_path / "site")
+    (link,) = (tmp_path / "site").glob("*.pth")
+    assert link.read_bytes().isascii()
+    script = "import site; site.addsitedir('site'); import in_the_checkout"
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
 
 
 def test_the_wheel_submits_shipped_and_writes_nothing_where_it_is_installed(site, tmp_path):

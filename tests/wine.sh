@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# Runs signalkit's Windows build under Wine. Needs Wine (64-bit) and micromamba. `make wine` calls this.
+# Runs signalkit's Windows build under Wine. Needs Wine (64-bit), micromamba and git. `make wine` calls this.
 #   wine.sh FOLDER setup        install Windows Python and the libraries in FOLDER
-#   wine.sh FOLDER copy         copy this checkout there, with CRLF line ends, to a path with spaces and Chinese
+#   wine.sh FOLDER copy         install a CRLF copy of this checkout, from a path with spaces and Chinese
 #   wine.sh FOLDER ARGUMENT...  run Windows Python in that copy
 set -euo pipefail
 mkdir -p "$1"
@@ -15,6 +15,11 @@ as_windows() {
     env -u PYTHONPATH LOCPATH="$folder/locales" LC_ALL=zh_CN.UTF-8 USER="张 三" \
         WINEPREFIX="$folder/prefix" WINEDEBUG=-all WINEPATH="$python_path;$python_path\\Library\\bin" \
         WINEDLLOVERRIDES="mscoree=;mshtml=;ucrtbase=n,b" KMP_AFFINITY=disabled "$@" # Wine 8 needs these for numpy and torch
+}
+
+windows_python() {
+    cd "$copy"
+    as_windows wine "$windows/python.exe" "$@" </dev/null 2>&1 | iconv -c -f GBK -t UTF-8
 }
 
 install() {
@@ -39,17 +44,17 @@ with open(sys.argv[1], "rb") as file:
     print(*(each for each in tomllib.load(file)["project"]["dependencies"] if not each.startswith("torch")), sep="\n")
 PYTHON
     # Later versions of pydantic need a DLL that Wine 8 lacks.
-    install -r "$folder/requirements.txt" pydantic==2.7.1 sympy networkx fsspec setuptools colorama tzdata pytest psutil
+    install -r "$folder/requirements.txt" pydantic==2.7.1 sympy networkx fsspec setuptools colorama tzdata \
+        pip hatchling editables pytest psutil
     ;;
 copy)
     rm -rf "$copy" && mkdir "$copy"
     git -C "$checkout" ls-files -z --cached --others --exclude-standard |
         tar -C "$checkout" --null --ignore-failed-read -T - -c | tar -C "$copy" -x
     grep -rlIZ "" "$copy" | xargs -0 sed -i 's/\r\?$/\r/'
-    install --no-deps "$copy"
+    windows_python -m pip install -q --no-index --no-deps --no-build-isolation -e .
     ;;
 *)
-    cd "$copy"
-    as_windows wine "$windows/python.exe" "$@" </dev/null 2>&1 | iconv -c -f GBK -t UTF-8
+    windows_python "$@"
     ;;
 esac
