@@ -16,6 +16,7 @@ from pathlib import Path
 import numpy as np
 
 from signalkit import project
+from signalkit.experiment.findings import Findings
 from signalkit.experiment.request import Request
 from signalkit.experiment.session import find_out
 from signalkit.experiment.statistics import Gain
@@ -25,6 +26,7 @@ from signalkit.workers import core_count, open_executor
 ZERO = '\n\n@feature("junction")\ndef zero(road, memory):\n    return [0.0]\n'
 REAL = "features-=postponing"
 DRAWS = 4000
+SMALL_EXPERIMENTS, SMALL_SEEDS, SMALL_GAMES = 14, 3, 4  # such short trainings vary most, which is hardest for the test
 
 
 def add_zero_feature() -> None:
@@ -57,6 +59,16 @@ def false_alarms(pool: np.ndarray, variants: int, rng: np.random.Generator) -> f
     return sum(any(gain.verdict != "unclear" for gain in each) for each in gains) / DRAWS
 
 
+def small_experiments(findings: Findings) -> None:
+    """Each has seeds, trainings and test games of its own."""
+    differences = np.array([row.gain.differences for row in findings.rows])
+    experiments = np.split(differences, SMALL_EXPERIMENTS, axis=1)
+    alone = [Gain(row.tolist()).verdict != "unclear" for each in experiments for row in each]
+    together = [any(Gain(row.tolist(), len(each)).verdict != "unclear" for row in each) for each in experiments]
+    print(f"False alarms in small experiments: {sum(alone)} of {len(alone)} changes taken alone,")
+    print(f"  and {sum(together)} of {len(together)} experiments with {len(differences)} at once.")
+
+
 def found(pool: np.ndarray, real: np.ndarray, rng: np.random.Generator) -> float:
     """A bootstrap: seeds are drawn with replacement, each with one of the equal sides as its base."""
     sides, seeds = pool.shape
@@ -79,6 +91,8 @@ def main() -> None:
         equal = ["base", *do_nothing()]
         with open_executor(options.cores) as executor:
             findings = find_out(Request([*equal[1:], options.real]).design(), executor)
+            small = Request(equal[1:], seeds=SMALL_EXPERIMENTS * SMALL_SEEDS, games=SMALL_GAMES, first_seed=100)
+            small_experiments(find_out(small.design(), executor))
     pool, real = np.array([findings.by_seed(name) for name in equal]), np.array(findings.by_seed(options.real))
     rng = np.random.default_rng(0)
 
