@@ -1,6 +1,6 @@
 """Where the contestant's three editable folders are."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,11 @@ EDITABLE = ("agent", "feature", "conf")
 SCRIPTS = {"train": "train.py", "evaluate": "evaluate_local.py", "submit": "submit.py"}
 RUNS = Path("runs")
 _ESSENTIAL = {"agent": ("agent.py", "workflow/train_workflow.py"), "feature": ("definition.py", "kaiwu.py")}
+# A file of each folder, and a line that it had only in release 0.1.
+_SIGNS_OF_0_1 = {
+    "agent/model/model.py": b"NETWORKS: dict[str, type[Network]]",
+    "feature/features.py": b"FEATURES: dict[str, tuple[Scope, Feature]]",
+}
 
 
 def folder(name: str) -> Path:
@@ -38,8 +43,19 @@ def _starter_files(*names: str) -> list[Path]:
     return [path.relative_to(STARTER) for path in paths if path.suffix in (".py", ".yaml", ".toml")]
 
 
+def check_current(files: Mapping[str, bytes]) -> None:
+    """Refuse code from release 0.1. `files` are by path from the project's folder."""
+    if old := [path for path, sign in _SIGNS_OF_0_1.items() if sign in files.get(path, b"")]:
+        raise UserError(
+            f"your code is from signalkit 0.1 (see {old[0]}), and this version cannot use it. Rename agent/, feature/ "
+            "and conf/, run `signalkit init`, and copy your own changes into the new files. CHANGELOG.md has the steps"
+        )
+
+
 def write_starter(target: Path) -> tuple[int, int]:
     """Copy the files that `target` lacks. Returns how many were written, and how many were there."""
+    # Today's files among those of 0.1 would make a mixture that cannot run.
+    check_current({path: (target / path).read_bytes() for path in _SIGNS_OF_0_1 if (target / path).is_file()})
     files = _starter_files(*EDITABLE, *SCRIPTS.values())
     missing = [file for file in files if not (target / file).exists()]
     for file in missing:
@@ -72,11 +88,20 @@ def find(kind: str, name: str | Path, beside: Path = Path()) -> Path:
     raise UserError(f"{name}: no such file, and no such name in conf/{kind}; {suggest(str(name), known)}")
 
 
-def read_layered(kind: str, path: Path, base: str, whole: Iterable[str] = ()) -> dict[str, Any]:
-    """A file laid over the one it `extends`, and so on down. A file that names none extends `base`."""
+def read_layered(
+    kind: str,
+    path: Path,
+    base: str,
+    whole: Iterable[str] = (),
+    upgrade: Callable[[dict[str, Any]], dict[str, Any]] = dict,
+) -> dict[str, Any]:
+    """A file laid over the one it `extends`, and so on down. A file that names none extends `base`.
+
+    Each file is upgraded by itself, so that an old name in a lower file cannot override a new name in an upper one.
+    """
     layers: dict[Path, dict[str, Any]] = {}
     while path.resolve() not in layers:
-        layer = layers[path.resolve()] = read_settings(path)
+        layer = layers[path.resolve()] = upgrade(read_settings(path))
         parent = layer.pop("extends", base)
         if parent is None:
             content: dict[str, Any] = {}

@@ -1,5 +1,7 @@
 """Building on the kit: one's own network and learner, other runs, and those of release 0.1."""
 
+import json
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -13,12 +15,13 @@ from training_helpers import QUICK, append
 
 from signalkit import project
 from signalkit.arena.scenario import load_scenario
+from signalkit.files import merge, write_atomically
 from signalkit.training import jobs
 from signalkit.training.model_file import read_model
 from signalkit.training.recipe import assign, load_recipe
 from signalkit.training.run import Run
 from signalkit.training.shipped import MODEL
-from signalkit.training.source import copy_source
+from signalkit.training.source import check_trainable, copy_source, editable_files
 
 SAMPLES = Path(__file__).parent / "samples"
 TINY = (*QUICK, "--games", "4", "--members", "1", "--debug")
@@ -155,3 +158,58 @@ def test_a_stopped_run_of_format_1_gives_its_latest_weights_and_goes_on_through_
 def test_a_recipe_written_for_0_1_still_loads(tmp_path):
     (tmp_path / "old.yaml").write_text("training: {select_on: trip_delay}\nnetwork: {name: dense}\n", encoding="utf-8")
     assert load_recipe(tmp_path / "old.yaml").objective == "trip-delay"
+
+
+def test_an_objective_wins_over_select_on_in_a_default_recipe_of_0_1(workspace):
+    default = Path("conf/recipes/default.yaml")
+    default.parent.mkdir(parents=True, exist_ok=True)
+    default.write_text("extends: null\ntraining: {select_on: scores}\n", encoding="utf-8")
+    Path("mine.yaml").write_text("objective: score\n", encoding="utf-8")
+    assert (load_recipe().objective, load_recipe("mine.yaml").objective) == ("scores", "score")
+    append(default, "objective: trip-delay\n")
+    assert load_recipe().objective == "trip-delay"
+
+
+@pytest.mark.parametrize("folder", ["agent", "feature"])
+def test_code_of_0_1_is_refused_with_the_upgrade_step_and_init_adds_nothing_to_it(old_run, folder):
+    shutil.rmtree(folder, ignore_errors=True)
+    for path, code in editable_files(old_run.source()).items():
+        if path.startswith(folder):
+            write_atomically(Path(path), code)
+    before = set(Path(folder).rglob("*"))
+    for command in (("init",), ("train", *TINY), ("submit", "shipped")):
+        assert "from signalkit 0.1" in signalkit(*command, status=2)
+    assert set(Path(folder).rglob("*")) == before
+    Path(folder).rename("old")
+    signalkit("init")
+    check_trainable(copy_source())
+
+
+def stopped_run_with(changes):
+    zipfile.ZipFile(SAMPLES / "stopped-run-1.zip").extractall("runs")
+    plan = Path("runs/stopped-1/run.json")
+    plan.write_text(json.dumps(merge(json.loads(plan.read_bytes()), {"recipe": changes})), encoding="utf-8")
+
+
+def test_a_run_of_format_1_goes_on_without_the_duration_terms_that_it_ignored(workspace):
+    stopped_run_with({"reward": {"duration_terms": {"wait": 1}}})
+    signalkit("train", *TINY, "--from", "stopped-1", "--out", "more")
+    assert Run(Path("more")).plan.recipe.reward.duration_terms is None
+
+
+def test_a_run_of_format_1_with_its_own_term_asks_for_a_copy_and_not_for_own_code(workspace):
+    stopped_run_with({"reward": {"terms": {"long_waits": 1}}})
+    refusal = signalkit("train", *TINY, "--from", "stopped-1", status=2)
+    assert "long_waits" in refusal
+    assert "agent_diy/" in refusal
+    assert "--own-code" not in refusal
+
+
+def test_a_run_of_format_1_still_plays_with_a_runtime_warning_but_gets_no_zip(old_run):
+    warns = "\n_signal = FEATURES['signal'][1]\nFEATURES['signal'] = 'phase', lambda *a: (np.log(0), _signal(*a))[1]\n"
+    before = evaluate("run-1", *ONE_SCENARIO)[0]["run-1"]
+    append(old_run.folder / "agent_diy/feature/features.py", warns)
+    after = evaluate("run-1", *ONE_SCENARIO)[0]["run-1"]
+    assert after["id"] != before["id"]
+    assert (after["failures"], after["results"]) == (0, before["results"])
+    assert "RuntimeWarning" in signalkit("submit", "run-1", status=2)

@@ -11,6 +11,7 @@ class Package:
     files: dict[str, bytes] = field(repr=False)  # by POSIX path from the package's root
     slot: str = "diy"
     edition: int = 2026
+    fatal_warnings: bool = True  # a RuntimeWarning ends the game, as on the platform
 
     @cached_property
     def digest(self) -> str:
@@ -29,4 +30,4 @@ class Package:
         from signalkit.framework.standins.slot import Slot
 
         self.unpack(root)
-        Slot(root.resolve(), self.slot, self.edition).activate()
+        Slot(root.resolve(), self.slot, self.edition, self.fatal_warnings).activate()

@@ -4,7 +4,7 @@ from typing import Any
 
 from signalkit.framework.standins.evaluation import EvaluationPlayer
 from signalkit.framework.standins.log import Log, Monitor
-from signalkit.framework.standins.slot import Slot, make_runtime_warnings_fatal
+from signalkit.framework.standins.slot import Slot
 
 
 def active_slot() -> Slot:
@@ -17,7 +17,7 @@ def make_agent() -> Any:
     """A fresh agent whose methods run directly, with none of the platform's rerouting."""
     agent_class = active_slot().agent_class()
     agent = agent_class(agent_type="player", device="cpu", logger=Log(), monitor=Monitor())
-    make_runtime_warnings_fatal()
+    active_slot().filter_warnings()
     return agent
 
 

@@ -26,11 +26,14 @@ def upgrade_keys(recipe: Content) -> Content:
     if not (isinstance(training, dict) and "select_on" in training):
         return recipe
     others = {key: value for key, value in training.items() if key != "select_on"}
-    return recipe | {"objective": str(training["select_on"]).replace("_", "-"), "training": others}
+    return {"objective": str(training["select_on"]).replace("_", "-")} | recipe | {"training": others}
 
 
 def upgrade_recipe(recipe: Content) -> Content:
-    return merge(_IMPLIED, upgrade_keys(recipe))
+    upgraded = merge(_IMPLIED, upgrade_keys(recipe))
+    if upgraded["network"].get("name") == "phase-shared":  # its one head ignored these, and now they are refused
+        return merge(upgraded, {"reward": {"duration_terms": None}})
+    return upgraded
 
 
 def upgrade_plan(plan: Content) -> Content:

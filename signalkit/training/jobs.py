@@ -22,7 +22,7 @@ from signalkit.training.model_file import Arrays, Model
 from signalkit.training.replay import Replay, compact
 from signalkit.training.source import SLOT
 from signalkit.training.teacher import Lesson
-from signalkit.training.transfer import Shapes, transfer
+from signalkit.training.transfer import Shapes, other_code_hint, transfer
 
 _agents: WeakKeyDictionary[Any, Any] = WeakKeyDictionary()
 
@@ -114,7 +114,8 @@ def initial_weights(seed: list[int], start: Model | None = None) -> Arrays:
         raise UserError("it has no input in common with this run. Keep its network.reads and some of its features")
     old = {name: array[0] for name, array in weights.items()}
     durations = theirs.durations, module("feature.settings").DURATIONS
-    return _ensemble_of_one(transfer(old, fresh, shapes_for, (inputs, encoder.inputs()), durations))
+    hint = other_code_hint(start)
+    return _ensemble_of_one(transfer(old, fresh, shapes_for, (inputs, encoder.inputs()), durations, hint))
 
 
 def collect(

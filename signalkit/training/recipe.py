@@ -132,7 +132,7 @@ def load_recipe(name: str | Path = "default", changes: dict[str, Any] | None = N
     """A file's `terms` replace those of the recipe it extends; `changes` alter single ones."""
     path = project.find("recipes", name)
     kit_default = read_settings(project.STARTER / "conf/recipes/default.yaml")  # the user's copy may be older
-    content = merge(kit_default, upgrade_keys(project.read_layered("recipes", path, "default", _WHOLE)), _WHOLE)
+    content = merge(kit_default, project.read_layered("recipes", path, "default", _WHOLE, upgrade_keys), _WHOLE)
     del content["extends"]
     return change_recipe(validate(Recipe, content, path), changes or {})
 

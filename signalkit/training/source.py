@@ -11,7 +11,6 @@ from signalkit.arena.game import junction_of
 from signalkit.arena.metrics import ScoreWeights, load_score_weights
 from signalkit.arena.scenario import load_scenario
 from signalkit.arena.site import Junction
-from signalkit.errors import UserError
 from signalkit.framework.package import Package
 from signalkit.training.recipe import load_recipe
 
@@ -58,11 +57,7 @@ def copy_source() -> Source:
 
 
 def check_trainable(source: Source) -> None:
-    if f"{SLOT}/model/q_network.py" not in source:
-        raise UserError(
-            "this agent/ and feature/ are from signalkit 0.1, and this version cannot train them. Rename both folders, "
-            "run `signalkit init`, and copy your own functions into the new files (see CHANGELOG.md)"
-        )
+    project.check_current(editable_files(source))
 
 
 def editable_files(source: Source) -> Source:

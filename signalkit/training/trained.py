@@ -1,7 +1,7 @@
 """A model with the code it was trained with: all that ranking or submitting needs."""
 
 import hashlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from signalkit.arena.site import Junction
@@ -27,7 +27,9 @@ class Trained:
         if reason := self.why_not_at(junction):
             raise UserError(f"{self.name} cannot play at {junction.name}: {reason}. Train there with --scenario")
         source = self.source | weights_module(self.digest, self.model.to_bytes())
-        return build_package(source, self.model.recipe, junction, edition, self.model.score_weights)
+        package = build_package(source, self.model.recipe, junction, edition, self.model.score_weights)
+        # Release 0.1 allowed a RuntimeWarning, and its runs play as they did. The zip's check still refuses one.
+        return replace(package, fatal_warnings=self.model.format > 1)
 
     def why_not_at(self, junction: Junction) -> str | None:
         own, ties = self.model.junction, self.model.ties

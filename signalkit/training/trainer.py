@@ -31,7 +31,7 @@ from signalkit.training.source import own_paths
 from signalkit.training.state import State
 from signalkit.training.storage import Storage, append_to_log
 from signalkit.training.teacher import Lesson
-from signalkit.training.transfer import OWN_CODE_HINT
+from signalkit.training.transfer import other_code_hint
 from signalkit.training.validation import Validation
 from signalkit.workers import CallFailed, WorkerLost, in_worker
 
@@ -110,7 +110,7 @@ class _Trainer:
             self.declared: jobs.Declared = _results(declared)[0]
         except UserError as error:
             if self.start and "nothing is called" in str(error):
-                raise UserError(f"{error}\n{OWN_CODE_HINT}") from None
+                raise UserError(f"{error}\n{other_code_hint(self.start)}") from None
             raise
         self.state = State.load(run) if run.state_file.exists() else self._first_state()
         self.started -= self.state.seconds

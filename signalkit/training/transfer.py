@@ -7,12 +7,18 @@ import numpy as np
 
 from signalkit.arena.site import Junction
 from signalkit.errors import UserError
-from signalkit.training.model_file import Arrays
+from signalkit.training.model_file import Arrays, Model
 from signalkit.training.recipe import Recipe
 from signalkit.training.trained import Trained
 
 Shapes = dict[str, tuple[int, ...]]
-OWN_CODE_HINT = "To use the code of the run in --from, add --own-code"
+
+
+def other_code_hint(start: Model) -> str:
+    """What to do when the run in --from needs code that the contestant does not have."""
+    if start.format == 1:  # its code cannot be trained
+        return "The run in --from is from signalkit 0.1. Copy what it needs from its agent_diy/ (see CHANGELOG.md)"
+    return "To use the code of the run in --from, add --own-code"
 
 
 def check_compatible(start: Trained, recipe: Recipe, junction: Junction) -> None:
@@ -36,6 +42,7 @@ def transfer(
     shapes_for: Callable[[int, int], Shapes],
     inputs: tuple[list[str], list[str]],
     durations: tuple[list[int], list[int]],
+    hint: str,
 ) -> Arrays:
     """One member's `old` weights, in the shapes of `fresh`. `inputs` and `durations` are (old, new).
 
@@ -44,7 +51,7 @@ def transfer(
     """
     old_sizes, new_sizes = (len(inputs[0]), len(durations[0])), (len(inputs[1]), len(durations[1]))
     if shapes_for(*old_sizes) != {name: array.shape for name, array in old.items()}:
-        raise UserError(f"its weights do not fit the network and the features in your code. {OWN_CODE_HINT}")
+        raise UserError(f"its weights do not fit the network and the features in your code. {hint}")
     places = {name: place for place, name in enumerate(inputs[0])}
     sources = (
         np.array([places.get(name, -1) for name in inputs[1]]),

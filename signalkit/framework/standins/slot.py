@@ -68,17 +68,12 @@ def choose_checkpoint(names: list[str], slot: str, settings: dict[str, Any]) -> 
     return (found[max(found)], max(found)) if found else None
 
 
-def make_runtime_warnings_fatal() -> None:
-    """The platform does this after it has made the agent, so it overrules a filter that a package sets on import."""
-    warnings.simplefilter("error", RuntimeWarning)
-    warnings.filterwarnings("default", category=RuntimeWarning, module=r"signalkit\.")  # the arena is not the package
-
-
 @dataclass(frozen=True)
 class Slot:
     root: Path
     name: str
     edition: int
+    fatal_warnings: bool = True
     active: ClassVar["Slot | None"] = None  # the one that this process can import
 
     def activate(self) -> None:
@@ -124,8 +119,13 @@ class Slot:
         agent_class = self.agent_class(role)
         device = torch.device("cpu") if (torch := sys.modules.get("torch")) else "cpu"
         agent = host.build(agent_class, agent_type=role, device=device, logger=host.log, monitor=Monitor())
-        make_runtime_warnings_fatal()
+        self.filter_warnings()
         return agent
+
+    def filter_warnings(self) -> None:
+        """The platform makes a RuntimeWarning fatal after it has made the agent, so a package cannot undo that."""
+        warnings.simplefilter("error" if self.fatal_warnings else "default", RuntimeWarning)
+        warnings.filterwarnings("default", category=RuntimeWarning, module=r"signalkit\.")  # the arena's are not fatal
 
     def seed(self, seed: int) -> None:
         self.agent_class()  # imports torch, if the package uses it

@@ -11,7 +11,7 @@ from typing import Any
 from .learner import Learner
 from .log import Log, Monitor
 from .routing import Host, Method, PlatformFault
-from .slot import Slot, make_runtime_warnings_fatal
+from .slot import Slot
 
 SECONDS_A_STEP = 0.26  # on the platform. Its limits on saving and logging are applied by this clock.
 MOST_SAMPLES_A_CALL = 126
@@ -59,7 +59,7 @@ class Task:
         except TypeError as error:
             remedy = "define it as workflow(envs, agents, logger=None, monitor=None, *args, **kwargs)"
             raise PlatformFault(f"the platform cannot call the workflow ({error}); {remedy}", workflow) from None
-        make_runtime_warnings_fatal()
+        slot.filter_warnings()
         self.log.clock = self.seconds
         with contextlib.suppress(TaskOver):
             workflow(*args, **kwargs)
