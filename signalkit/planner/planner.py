@@ -92,6 +92,10 @@ class Planner:
             self._lights += [old if step < timing.yellow_running else old & new for step in range(timing.yellow)]
             self._phase, self._green_start = phase, self._step + timing.yellow
 
+    def level(self, term: str) -> float:
+        """The game's mean queue, delay or wait, up to the last advice."""
+        return self._level_sums[term] / (self._step + FIRST_LEVELS_STEPS)
+
     def _seconds(self, planned: int, sure: int, shortest: int) -> int:
         """The longest duration within `sure` steps that still allows a gate at the `planned` step."""
         world = self._world
@@ -117,11 +121,8 @@ class Planner:
     def _prices(self) -> Prices:
         """The slope of the objective, at the level of traffic that this game has had so far."""
         world, shares = self._world, self._shares
-        marks, steps = 1000 / world.steps, self._step + FIRST_LEVELS_STEPS
-        slope = {
-            term: marks / half / (1 + self._level_sums[term] / steps / half) ** 2
-            for term, half in HALF_MARKS_AT.items()
-        }
+        marks = 1000 / world.steps
+        slope = {term: marks / half / (1 + self.level(term) / half) ** 2 for term, half in HALF_MARKS_AT.items()}
         queue, lost_speed = (
             (1 - shares["trip"]) * slope["queue"],
             shares["trip"] * POINTS_PER_TRIP_SECOND * STEP_SECONDS,

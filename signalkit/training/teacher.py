@@ -16,6 +16,8 @@ from signalkit.training.recipe import Recipe
 
 QUEUE_SECONDS = 2  # a standing queue needs this long anyway, and a student that decides less often plays faster
 NEAR_TIE = 0.3  # points: a phase whose best plan costs this much more gets 1/e of the probability
+# The planner looks 30 s ahead, so with long queues it switches too often. Rewards alone teach such games better.
+LONG_QUEUE = 3.0  # standing vehicles, as a mean over the game so far
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,7 @@ class Lesson:
     rule: Rule
     recipe: Recipe
     plays: bool  # whether the teacher's choice replaces the student's
+    is_beginner: bool  # a beginner's long queues are its own fault, so it needs advice there too
 
     def teacher(self, scenario: Scenario, seed: int) -> "Teacher":
         return (PlannerTeacher if self.rule.controller == PLANNER else RuleTeacher)(self, scenario, seed)
@@ -61,6 +64,13 @@ class PlannerTeacher(Teacher):
 
         super().__init__(lesson)
         self._planner = Planner(scenario, seed, lesson.recipe.objective, Effort(**lesson.rule.settings))
+        self._stays = lesson.plays or lesson.is_beginner
+        self._no_advice = np.zeros(len(junction_of(scenario).phases) * len(self._durations))
+
+    def advise(self, observation: Record, act_data: Any) -> np.ndarray:
+        if self._stays or self._planner.level("queue") < LONG_QUEUE:
+            return super().advise(observation, act_data)
+        return self._no_advice
 
     def _think(self, frame: Record) -> tuple[np.ndarray, int]:
         advice = self._planner.advise(frame)

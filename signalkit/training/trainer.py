@@ -209,7 +209,7 @@ class _Trainer:
         if not self.plan.teacher or (fraction >= settings.advises and updates >= settings.updates):
             return None
         plays = fraction < settings.plays and not self.declared.on_policy
-        return Lesson(self.plan.teacher, self.recipe, plays)
+        return Lesson(self.plan.teacher, self.recipe, plays, is_beginner=updates < settings.updates)
 
     def _take_in(self, by_member: list[list[jobs.Played]]) -> list[np.ndarray]:
         for game in (game for games in by_member for game in games):
