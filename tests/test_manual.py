@@ -16,7 +16,7 @@ COMMAND_OF = {f"python {script}": f"signalkit {command}" for command, script in 
 SMALL = {  # added to the manual's commands, so that they take seconds
     "evaluate": "--scenario short.yaml --games 2 --cores 1",
     "experiment": "--scenario short.yaml --seeds 2 --games 2 --cores 1",
-    "train": "--games 1 --set training.validation_games=1 --debug",
+    "train": "--games 1 --set training.validation_games=1 --set training.replay_ratio=2 --debug",
     "calibrate": "--cores 1",
 }
 
@@ -25,7 +25,7 @@ def blocks(page):
     return re.findall(r"```(\w+)\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.DOTALL)
 
 
-def follow(language, text):
+def follow(language, text, *options):
     if language == "python":
         append(text.splitlines()[0].removeprefix("# "), f"\n\n{text}")
         return
@@ -36,7 +36,7 @@ def follow(language, text):
         if command == "calibrate":  # a local task stands in for the platform's
             signalkit("train", "--package", "mine.zip", "--games", "1", "--out", "task")
             Path("task/training.log").rename("task.log")
-        signalkit(command, *arguments, *SMALL.get(command, "").split())
+        signalkit(command, *arguments, *SMALL.get(command, "").split(), *options)
 
 
 def test_the_tutorial_goes_from_a_bad_decision_to_a_calibrated_zip(editable):
@@ -50,7 +50,7 @@ def test_the_tutorial_goes_from_a_bad_decision_to_a_calibrated_zip(editable):
 
 def test_the_agent_pages_feature_reward_and_network_train(editable):
     for block in blocks("agent.md"):
-        follow(*block)
+        follow(*block, "--scenario", "short.yaml")
     first, second = (Run(folder).trained().model for folder in sorted(Path("runs").iterdir()))
     assert "longest_wait.0" in first.inputs
     assert first.settings.reward.terms["long_waits"] == 0.05

@@ -27,6 +27,8 @@ def folder(tmp_path_factory):
 @pytest.fixture(scope="module")
 def moments(folder):
     """Of two versions of the code, in one process."""
+    for name in [name for name in sys.modules if name.startswith("agent_diy")]:  # from other tests' --debug
+        del sys.modules[name]
     return {name: signalkit.moment(name, step=70, **GAME) for name in ("shipped", "run-1")}
 
 

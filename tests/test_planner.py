@@ -9,6 +9,9 @@ from signalkit.errors import UserError
 from signalkit.planner import Planner, play_planned
 from signalkit.planner.forecast import DELAY, DISTANCE, WAIT, drive
 from signalkit.planner.world import World
+from signalkit.training.plan import PLANNER, Rule
+from signalkit.training.recipe import load_recipe
+from signalkit.training.teacher import Lesson
 
 BRISK = {"acceleration": 7, "braking": 15, "headway": 0.7}
 LATE = {"action_delay": 2, "min_green": 3, "min_extension": 2}
@@ -97,6 +100,23 @@ def test_wrecks_closures_and_rule_breakers_do_not_hold_it_up():
     scenario = plain(steps=500, env_conf=incidents | {"speeding_cars_rate": 2})
     rule = play(scenario, 1, load_baseline("actuated").player(junction_of(scenario), 1))
     assert play_planned(scenario, 1).platform_score > rule.platform_score
+
+
+@pytest.mark.parametrize(
+    ("flow", "is_beginner", "advises_to_the_end"), [(600, False, True), (4000, False, False), (4000, True, True)]
+)
+def test_as_a_teacher_it_leaves_long_queues_to_the_rewards_except_for_a_beginner(flow, is_beginner, advises_to_the_end):
+    scenario = plain(steps=200, demand={"vehicles_per_hour": flow})
+    lesson = Lesson(Rule(name=PLANNER, controller=PLANNER, settings={"beam": 5}), load_recipe(), False, is_beginner)
+    teacher, student, advice = lesson.teacher(scenario, 1), Planner(scenario, 1), []
+
+    def player(observation, extra_info):
+        advice.append(teacher.advise(observation, None).sum())
+        teacher.commit(action := student(observation, extra_info))
+        return action
+
+    play(scenario, 1, player)
+    assert (advice[0], advice[-1]) == pytest.approx((1, int(advises_to_the_end)))
 
 
 def test_an_unknown_objective_is_named():

@@ -3,6 +3,7 @@
 import copy
 import dataclasses
 import io
+import itertools
 import json
 import shutil
 import subprocess
@@ -287,7 +288,7 @@ def test_the_readme_says_in_both_languages_what_was_imitated_even_after_fine_tun
         history = [{"teacher": None, "objective": "platform"} | each for each in trainings]
         return build(Trained("mine", copy_source(), dataclasses.replace(model, history=history))).files[README].decode()
 
-    for words in ("imitating a planner", "模仿", "3 models vote", "`waiting`", "`queue`", "phase-shared", "DQN"):
+    for words in ("imitating a planner", "模仿", "3 models vote", "`waiting`", "`queue`", "pairwise", "DQN"):
         assert words in readme({"teacher": "planner"}, {"started_from": "first"})
     assert "imitating" not in readme({})
 
@@ -309,7 +310,8 @@ def with_vehicles(game, change):
 def test_the_zip_plays_on_an_empty_road(zipped, recording):
     actions = gate_actions(EvaluationPlayer(zipped, 0, None), with_vehicles(recording.games[0], lambda vehicles: []))
     assert len(actions) == len(recording.actions[0])
-    assert all(signal == 0 and phase in range(4) and seconds > 0 for signal, phase, seconds in actions)
+    assert all(signal == 0 and phase in range(4) and seconds in range(5) for signal, phase, seconds in actions)
+    assert all(seconds for (_, before, _), (_, phase, seconds) in itertools.pairwise(actions) if phase != before)
 
 
 def test_vehicles_on_unknown_lanes_or_of_unknown_types_change_nothing(zipped, recording):

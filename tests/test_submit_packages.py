@@ -131,7 +131,9 @@ def test_every_failed_stage_is_reported_with_its_line_and_its_remedy(tmp_path):
     layout, playing, learning = (part.splitlines() for part in str(failed.value).split("\n\n")[1:])
     assert layout[0] == "Failed: layout"
     assert playing[0] == "Failed: game on SUMO, evaluation at gates, evaluation on every step"
-    assert playing[1].startswith("  agent_diy/agent.py, line 22: RuntimeWarning")
+    code = (tmp_path / "mine/agent_diy/agent.py").read_text(encoding="utf-8")
+    line = code[: code.index("np.zeros(3) / 0")].count("\n") + 1
+    assert playing[1].startswith(f"  agent_diy/agent.py, line {line}: RuntimeWarning")
     assert playing[2].strip() == "return np.zeros(3) / 0"
     assert "np.maximum" in playing[3]
     assert learning[0] == "Failed: smoke test, training task"

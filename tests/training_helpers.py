@@ -3,6 +3,7 @@
 from pathlib import Path
 
 QUICK = ("--scenario", "short.yaml", "--set", "training.validation_games=1", "--set", "learner.batch=16")
+QUICK += ("--set", "training.replay_ratio=2")
 
 
 def append(path, code):
