@@ -17,9 +17,17 @@ as_windows() {
         WINEDLLOVERRIDES="mscoree=;mshtml=;ucrtbase=n,b" KMP_AFFINITY=disabled "$@" # Wine 8 needs these for numpy and torch
 }
 
+# iconv would show nothing until the step ends, and so nothing of a step that hangs.
+from_code_page() {
+    "$folder/linux/bin/python" -I -u -X utf8 -c '
+import sys
+for line in sys.stdin.buffer:
+    print(line.decode("gbk", "replace").rstrip())'
+}
+
 windows_python() {
     cd "$copy"
-    as_windows wine "$windows/python.exe" "$@" </dev/null 2>&1 | iconv -c -f GBK -t UTF-8
+    as_windows wine "$windows/python.exe" "$@" </dev/null 2>&1 | from_code_page
 }
 
 install() {
@@ -41,7 +49,9 @@ setup)
     "$folder/linux/bin/python" - "$checkout/pyproject.toml" >"$folder/requirements.txt" <<'PYTHON'
 import sys, tomllib
 with open(sys.argv[1], "rb") as file:
-    print(*(each for each in tomllib.load(file)["project"]["dependencies"] if not each.startswith("torch")), sep="\n")
+    project = tomllib.load(file)["project"]
+needed = project["dependencies"] + project["optional-dependencies"]["tune"]
+print(*(each for each in needed if not each.startswith("torch")), sep="\n")
 PYTHON
     # Later versions of pydantic need a DLL that Wine 8 lacks.
     install -r "$folder/requirements.txt" pydantic==2.7.1 sympy networkx fsspec setuptools colorama tzdata \
