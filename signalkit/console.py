@@ -73,7 +73,9 @@ def progress_bar(text: str = "Playing", hidden: bool = False) -> Iterator[Callab
 def _console(stderr: bool = False) -> "Console":
     from rich.console import Console
 
-    return Console(markup=False, highlight=False, emoji=False, stderr=stderr, soft_wrap=stderr)
+    # rich takes a pipe or a file on Windows for an old console, and then folds tables that are 80 columns wide.
+    legacy = None if (sys.stderr if stderr else sys.stdout).isatty() else False
+    return Console(markup=False, highlight=False, emoji=False, stderr=stderr, soft_wrap=stderr, legacy_windows=legacy)
 
 
 def _printable(text: str, stream: TextIO) -> str:

@@ -1,4 +1,4 @@
-"""What only Windows does: files that another program holds, and Ctrl-C in a console. `make wine` runs these."""
+"""What only Windows does: files that another program holds, Ctrl-C in a console, and pipes. `make wine` runs these."""
 
 import contextlib
 import os
@@ -11,6 +11,7 @@ import psutil
 import pytest
 from training_helpers import QUICK
 
+from signalkit import console
 from signalkit.training.run import Run
 
 pytestmark = pytest.mark.skipif(os.name != "nt", reason="needs Windows or Wine")
@@ -90,3 +91,9 @@ def test_ctrl_c_keeps_the_models_and_leaves_no_process_and_the_run_resumes(works
     assert not psutil.wait_procs(workers, timeout=60)[1]
     subprocess.run([*TRAIN, "--resume", "--games", "12"], check=True)
     assert run.finished
+
+
+def test_a_table_in_a_pipe_has_all_80_columns(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    console.say(console.table(["entry"], [["x" * 80]]))
+    assert "x" * 80 in capsys.readouterr().out
