@@ -109,7 +109,10 @@ def test_files_in_a_chinese_encoding_and_paths_with_variables_are_read(folder, t
         text = ElementTree.tostring(ElementTree.parse(folder / name).getroot(), encoding="unicode")
         (folder / name).write_bytes(f'<?xml version="1.0" encoding="GBK"?><!-- 路口 -->{text}'.encode("gbk"))
     monkeypatch.setenv("PROJECT", str(folder))
-    assert_plays_as_plain_sumo(configure(folder, route_files="${PROJECT}/routes.xml"), tmp_path)
+    config = configure(folder, route_files="${PROJECT}/routes.xml")
+    result = baseline_result("programme", load_scenario(config))
+    monkeypatch.setenv("PROJECT", ".")  # on Windows, plain SUMO cannot read a variable that holds Chinese
+    assert result.trip_delay == pytest.approx(plain_sumo_delay(config, 1, tmp_path))
 
 
 @pytest.mark.parametrize(
@@ -221,7 +224,8 @@ def test_no_sumo_outlives_a_kill(folder, call):
             return process.status() != psutil.STATUS_ZOMBIE
 
     def is_sumo(process):  # Wine does not tell a process's name
-        return any(Path(program).stem == "sumo" for program in process.cmdline()[:1])
+        with contextlib.suppress(OSError):  # nor its command line, while it is starting
+            return any(Path(program).stem == "sumo" for program in process.cmdline()[:1])
 
     script = f"from pathlib import Path; from signalkit.arena import sumo; {call}"
     with subprocess.Popen([sys.executable, "-c", script], cwd=folder, stdin=subprocess.PIPE) as parent:
