@@ -263,20 +263,22 @@ def test_a_full_disk_leaves_the_best_models_whole_and_the_run_resumes(workspace,
 
 def test_training_killed_at_20_random_moments_resumes_each_time_with_no_damaged_file_or_process_left(workspace):
     """It saves in every round here, so kills land in the middle of saves."""
+
+    def saved_at():
+        return run.state_file.exists() and run.state_file.stat().st_mtime_ns
+
     eager = "from signalkit.training import storage; storage.SECONDS_BETWEEN_SAVES = 0; import signalkit.__main__"
     recipe = load_recipe("default", {"training": {"members": 1, "validation_games": 1, "validations": 1000}})
     run = create_run(None, recipe, [load_scenario("short.yaml")], games=3000)
     moments, games = random.Random(0), [0]
     for kill in range(20):
-        saved = run.state_file.exists() and run.state_file.stat().st_mtime_ns
+        saves = {saved_at()}
         process = psutil.Popen(
             [sys.executable, "-c", eager, "train", "--resume", "--cores", "1"], stdout=subprocess.PIPE
         )
-        while (
-            kill % 4
-            and process.poll() is None
-            and saved == (run.state_file.exists() and run.state_file.stat().st_mtime_ns)
-        ):
+        # Two new saves, since the first comes before any game, and on a slow machine long before.
+        while kill % 4 and process.poll() is None and len(saves) < 3:
+            saves.add(saved_at())
             time.sleep(0.01)
         time.sleep(moments.uniform(0, 0.3 if kill % 4 else 1.5))
         assert process.poll() is None
