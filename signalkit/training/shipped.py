@@ -3,6 +3,7 @@
 `python -m signalkit.training.shipped RUN` makes a run the shipped one. With no RUN, it records the probes again.
 """
 
+import dataclasses
 import gzip
 import json
 import sys
@@ -15,10 +16,11 @@ from signalkit.arena.frames import Record
 from signalkit.arena.game import play
 from signalkit.arena.scenario import Scenario, load_scenario
 from signalkit.errors import UserError
-from signalkit.files import write_atomically
+from signalkit.files import merge, write_atomically
 from signalkit.framework.runtime import make_agent
 from signalkit.training import jobs
 from signalkit.training.model_file import read_model
+from signalkit.training.recipe import load_recipe
 from signalkit.training.source import check_trainable, copy_source, own_paths
 from signalkit.training.trained import Trained
 from signalkit.workers import CallFailed, Worker
@@ -81,7 +83,9 @@ def load_shipped() -> Trained:
 
 
 def ship(model_file: Path, validation: float | None) -> None:
-    trained = Trained("shipped", copy_source(), read_model(model_file))
+    model = read_model(model_file)
+    validating = {"training": {"validations": load_recipe().training.validations}}  # `--from shipped` inherits it
+    trained = Trained("shipped", copy_source(), dataclasses.replace(model, recipe=merge(model.recipe, validating)))
     observations = _ask(trained, record_probes, load_scenario("ranges"))
     q_values, actions = _ask(trained, answer_probes, observations)
     answers = {"observations": observations, "q_values": q_values, "actions": actions}
