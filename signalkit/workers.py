@@ -211,6 +211,7 @@ def core_count() -> int:
 def open_executor(cores: int | None = None, cluster: str | None = None, debug: bool = False) -> Iterator[Executor]:
     """This machine's cores, the Dask scheduler at `cluster`, or just this process. No process outlives the block."""
     if debug:
+        os.environ.update(ONE_THREAD)  # torch reads it on import; more threads only slow such small networks down
         with tempfile.TemporaryDirectory(prefix="signalkit-", ignore_cleanup_errors=True) as scratch:
             _debugging.append(ThisProcess(Path(scratch)))
             try:

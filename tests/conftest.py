@@ -1,9 +1,13 @@
+import os
 import shutil
 
 import pytest
 from leaderboard_helpers import furnish
 
 from signalkit import project
+from signalkit.workers import ONE_THREAD
+
+os.environ.update(ONE_THREAD)  # before torch is imported, since the tests already run in parallel
 
 
 @pytest.fixture
