@@ -32,7 +32,7 @@ SCHEMA = (
 )
 REFEREES = ("arena/**/*.py", "framework/**/*.py", "leaderboard/outcome.py")
 # Code that plays an earlier release's scenarios exactly as it did keeps its version, so its stored games are found.
-PLAYS_AS_BEFORE = {"a367afff9ae6b079": "161b219de2d35d6a"}  # this code's digest: release 0.1's
+PLAYS_AS_BEFORE = {"5ad530b7024bb94b": "161b219de2d35d6a"}  # this code's digest: release 0.1's
 
 
 class GameKey(NamedTuple):
