@@ -57,7 +57,10 @@ class Encoder:
             rows = np.concatenate([by_lane, by_phase, overall], axis=None)[None]
         if not np.isfinite(rows).all():
             name = next(name for name, values in tables.items() if not np.isfinite(values).all())
-            raise ValueError(f"the feature {locate(self.features[name].function)} returned NaN or infinity")
+            raise ValueError(
+                f"the feature {locate(self.features[name].function)} returned NaN or infinity. "
+                "If it divides by a count n that can be 0, write x / np.maximum(n, 1)"
+            )
         return np.arcsinh(rows).astype(np.float32)  # keeps small values as they are, and shrinks those of a jam
 
     def inputs(self) -> list[str]:

@@ -12,6 +12,7 @@ STARTER = _HERE / "starter" if (_HERE / "starter").is_dir() else _HERE.parent  #
 EDITABLE = ("agent", "feature", "conf")
 SCRIPTS = {"train": "train.py", "evaluate": "evaluate_local.py", "submit": "submit.py"}
 RUNS = Path("runs")
+FAILURES = RUNS / "failures"
 _ESSENTIAL = {"agent": ("agent.py", "workflow/train_workflow.py"), "feature": ("definition.py", "kaiwu.py")}
 # A file of each folder, and a line that it had only in release 0.1.
 _SIGNS_OF_0_1 = {

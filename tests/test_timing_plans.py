@@ -157,6 +157,11 @@ def test_the_first_library_format_still_opens_and_others_are_refused(tmp_path):
             read_library(tmp_path / "library.json")
 
 
+def test_columns_that_name_the_roads_may_come_in_either_order(timing):
+    usual = timing("--counts", saved("time,north-south,east-west\n07:00,65,118\n07:15,70,120\n"))
+    assert timing("--counts", saved("east-west,north-south,time\n118,65,07:00\n120,70,07:15\n")) == usual
+
+
 def test_afternoon_counts_are_scheduled_in_the_afternoon(timing):
     status, output = timing("--counts", saved("time,ns,ew\n4:00-4:15 PM,65,118\n4:15-4:30 PM,70,120\n"), "--json", "o")
     assert status == 0

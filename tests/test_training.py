@@ -60,11 +60,12 @@ def test_games_and_a_seed_give_the_same_run_on_any_number_of_cores(trained, work
 
 
 def test_training_from_a_run_keeps_its_weights_when_later_ones_are_worse(trained, workspace):
-    ruin = ("--set", "learner.rate=0.5", "--members", "1")
+    ruin = ("--set", "learner.rate=0.5", "--members", "1", "--debug")
     with pytest.MonkeyPatch.context() as patch:
         scores = itertools.count(2000.0, -1)
         patch.setattr(Validation, "_score", lambda self, games: next(scores))
-        signalkit("train", *QUICK, *ruin, "--games", "5", "--from", str(trained.folder), "--out", "more", "--debug")
+        printed = signalkit("train", *QUICK, *ruin, "--games", "5", "--from", str(trained.folder), "--out", "more")
+    assert "Nothing validated better than first" in printed
     kept, start = read_model(Path("more/model.npz")), read_model(trained.model_file).member(0)
     assert all(np.array_equal(kept.weights[name], array) for name, array in start.weights.items())
     assert Run(Path("more")).curves()[-1]["updates"] > 0
@@ -119,6 +120,7 @@ def test_a_recipe_as_windows_saves_it_or_a_web_page_gives_it_reads_like_a_clean_
         ("learner:\n\u3000rate: 0.001\n", "line 2: has a full-width space"),
         ("learner:\n  rate\uff1a0.001\n\n  tau: 0.1\n", "line 2: has a full-width colon"),
         ("own: {alpha\uff1a0.5}\n", "line 1: has a full-width colon"),
+        ("learner:\n\trate: 0.001\n", "line 2: has a tab"),
         ("durations\uff1a [1, 2]\n", "a plain colon and a space"),
         ("learner:  # 注意\uff1a\n  rate: 0.001: 2\n", "line 2: mapping values are not allowed"),
     ],

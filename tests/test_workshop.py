@@ -120,8 +120,9 @@ def test_what_a_feature_prints_is_kept_and_a_breakpoint_stops_there_with_debug(e
     options = (*QUICK, "--games", "1", "--members", "1", "--set", "features+=mine")
     assert "  车 0" in signalkit("train", *options, "--cores", "1", "--out", "run")
     assert Path("run/train.log").read_text(encoding="utf-8").count("车") > 20
-    append("feature/features.py", MY_FEATURE.replace("    return", "    breakpoint()\n    return"))
+    append("feature/features.py", MY_FEATURE.replace("    return", "    print('车')\n    breakpoint()\n    return"))
     assert "--debug" in signalkit("train", *options, "--cores", "1", status=2).splitlines()[-1]
+    assert "车" in next(Path("runs/failures").iterdir()).read_text(encoding="utf-8")
     command = [sys.executable, str(project.STARTER / "train.py"), *options, "--debug"]
     done = subprocess.run(command, input="p memory.phase + 4200\nquit\n", capture_output=True, text=True)
     assert "(Pdb) 4200" in done.stdout

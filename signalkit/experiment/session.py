@@ -14,6 +14,7 @@ from signalkit.experiment.running import check_sides, fit_to_time, run_trials
 from signalkit.experiment.summary import Summary
 from signalkit.experiment.trial import FOLDER
 from signalkit.leaderboard.report.wording import load_words
+from signalkit.training.recipe import assign, load_recipe
 from signalkit.workers import core_count, open_executor
 
 
@@ -30,6 +31,8 @@ def experiment(
     design = request.design()
     folder = out or _folder_of(design)
     export.check_files(folder, json_path)
+    if "." in request.variants and request.base and design.base.recipe != assign(load_recipe(), request.changes):
+        say("The variant . is today's code with the base's recipe. To use today's recipe too, write \". default\".")
     with open_executor(cores, cluster) as executor:
         try:
             say("Checking the base and each variant on one game.")

@@ -52,6 +52,8 @@ def _fault(error: yaml.MarkedYAMLError) -> str:
         for character, name in _LOOKALIKES.items():
             if character in line:
                 return f"line {number}: has a {name}; type a plain one"
+    if "'\\t'" in (error.problem or ""):
+        return f"line {mark.line + 1}: has a tab; use spaces instead"
     return f"line {mark.line + 1}: {error.problem}"
 
 

@@ -13,7 +13,6 @@ from signalkit.leaderboard.standings import Board, Standing
 from signalkit.leaderboard.store import ID_LENGTH
 from signalkit.outputs import RESULTS_CSV, RESULTS_JSON, write_output
 
-FAILURES = project.RUNS / "failures"
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -44,7 +43,7 @@ def inert(cell: Any) -> Any:
 
 
 def write_failures(standing: Standing) -> Path:
-    path = FAILURES / f"{standing.entry.digest[:ID_LENGTH]}.txt"
+    path = project.FAILURES / f"{standing.entry.digest[:ID_LENGTH]}.txt"
     failed = [row for row in standing.rows if row["error"]]
     reports = [f"{standing.entry.name}, {row['scenario']}, seed {row['seed']}\n{row['error']}\n" for row in failed]
     write_atomically(path, "\n".join(reports))

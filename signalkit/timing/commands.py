@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -102,6 +103,8 @@ def plan_day(
     columns, intervals = read_counts(counts, [[name.strip() for name in lanes.split(",")] for lanes in phases])
     network = net or _write_own_network(own_net)
     signal = read_signal(network, signal_name)
+    if not phases and _named_roads(columns) == [set(roads) for roads in reversed(signal.roads)]:
+        columns, intervals = read_counts(counts, columns[::-1])
     schedule = make_schedule(library_for(settings, variant, out), intervals, near_cycle)
     programme = write_output(programme, TIMING_PROGRAMME, programme_xml(schedule, signal, settings.yellow))
     rows = [{"start": clock(start), "end": clock(end), **dataclasses.asdict(plan)} for start, end, plan in schedule]
@@ -126,6 +129,10 @@ def plan_day(
         where = f"{len(faulty)} of {len(schedule)} intervals, such as {clock(worst.start)}"
         warnings.append(f"{counts}: {where}: {_explain_fault(settings, variant, worst.plan)}")
     return warnings
+
+
+def _named_roads(columns: list[list[str]]) -> list[set[str]]:
+    return [set(re.findall(r"\w+", " ".join(names).lower())) for names in columns]
 
 
 def _write_own_network(path: Path) -> Path:

@@ -8,8 +8,9 @@ from itertools import islice
 from signalkit.arena.network import describe_networks
 from signalkit.console import is_terminal, progress_bar, say
 from signalkit.errors import UserError, import_extra
-from signalkit.project import command
+from signalkit.project import FAILURES, command
 from signalkit.training.curves import COLUMNS
+from signalkit.training.model_file import read_model
 from signalkit.training.run import Run
 from signalkit.training.trainer import Progress, train
 from signalkit.workers import open_executor
@@ -92,7 +93,8 @@ def train_with_progress(run: Run, cores: int | None, tensorboard: bool = False, 
 
         def show(progress: Progress) -> None:
             nonlocal validations
-            text = f"{progress.games} games, {describe(run, progress.validation, progress.baseline)}"
+            best = "best " * (progress.validation is not None)
+            text = f"{progress.games} games, {best}{describe(run, progress.validation, progress.baseline)}"
             if progress.since_best >= FLAT_AFTER:
                 text += f", not rising for {progress.since_best} validations"
             show_bar(progress.fraction, text=text)
@@ -123,6 +125,8 @@ def train_with_progress(run: Run, cores: int | None, tensorboard: bool = False, 
 def _conclude(run: Run) -> None:
     result = run.result
     say(f"Finished: {describe(run, result['validation'], result['baseline'])}.")
+    if run.plan.started_from and not read_model(run.model_file).history[-1]["games"]:
+        say(f"Nothing validated better than {run.plan.started_from}, so its weights are kept. Try more --minutes.")
     if test := result["test"]:
         lead, unit = test["score"] - test["baseline"], "s" if run.plan.recipe.objective == "trip-delay" else "points"
         say(
@@ -148,5 +152,9 @@ def removed_on_early_error(run: Run) -> Iterator[None]:
         yield
     except UserError:
         if not _has_learned(run):
+            if run.log_file.exists():
+                FAILURES.mkdir(parents=True, exist_ok=True)
+                log = shutil.copy(run.log_file, FAILURES / f"train-{run.name}.log")
+                say(f"The run is removed, because it has learned nothing. What your code printed is now in {log}")
             shutil.rmtree(run.folder, ignore_errors=True)
         raise

@@ -72,10 +72,11 @@ def editable_files(source: Source) -> Source:
 
 
 def own_paths(traceback: str) -> str:
-    """A worker's traceback, with the package's files named as the contestant knows them."""
+    """A worker's traceback, from the contestant's first line on, with their files named as they know them."""
     traceback = re.sub(r'(?m)^  File "<frozen importlib.*\n', "", traceback)
     traceback = re.sub(rf'"[^"\n]*{SLOT}[/\\]feature\b', '"feature', traceback)
-    return re.sub(rf'"[^"\n]*{SLOT}\b', '"agent', traceback)
+    traceback = re.sub(rf'"[^"\n]*{SLOT}\b', '"agent', traceback)
+    return re.sub(r'(?m)^(Traceback .*\n)(?:  .*\n)*?(?=  File "(?:agent|feature)\b)', r"\1", traceback)
 
 
 def _settings(recipe: dict[str, Any], junction: Junction, score_weights: dict[str, float] | None) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 # The words of `signalkit experiment`, for its page, its tables and the terminal.
 experiment.title: ["Did my idea help?", 我的改动有用吗？]
-experiment.objective.platform: [platform score, 平台得分]
+experiment.objective.platform: [platform score, 平台公式得分]
 experiment.objective.score: [score, 得分]
 experiment.objective.scores: [mean of the two scores, 两种得分的平均值]
 experiment.objective.trip-delay: [trip delay (s), 行程延误（秒）]
