@@ -58,7 +58,7 @@ RIVAL_CHANGES = [
     {"steps": 6, "min_green": 0},
     {"dqn": {"learning_rate": 3e-3, "target_update_interval": 200}},
 ]
-RIVAL_TUNED = functools.reduce(merge, RIVAL_CHANGES[:5], RIVAL_START)  # what the trials in docs/speed.md kept
+RIVAL_TUNED = functools.reduce(merge, RIVAL_CHANGES[:5], RIVAL_START)  # what `rival` kept, when it last tuned
 
 
 class Part(enum.StrEnum):
@@ -104,7 +104,8 @@ def signalkit(*args: object) -> list[str]:
 def decision(run: str, template: Path) -> None:
     with worker(load_trained(run).package()) as ours, worker(load_package(template, "target_dqn")) as theirs:
         frames = ours.call(jobs.filling_road, [0, 10, 25, 50, 100, 200, 400])
-        rounds = [[side.call(jobs.decision_seconds, frames, 20) for side in (ours, theirs)] for _ in range(15)]
+        rounds = [[side.call(jobs.decision_seconds, frames, 20) for side in (ours, theirs)] for _ in range(18)]
+    rounds = rounds[3:]  # the networks are traced during the first rounds
     table("vehicles", f"{run}, µs", "the template's one, µs", "ratio")
     for index, (observation, _) in enumerate(frames):
         own, other = ([each[side][index] * 1e6 for each in rounds] for side in (0, 1))
