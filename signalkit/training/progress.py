@@ -8,6 +8,7 @@ from itertools import islice
 from signalkit.arena.network import describe_networks
 from signalkit.console import is_terminal, progress_bar, say
 from signalkit.errors import UserError, import_extra
+from signalkit.files import write_atomically
 from signalkit.project import FAILURES, command
 from signalkit.training.curves import COLUMNS
 from signalkit.training.model_file import read_model
@@ -153,8 +154,8 @@ def removed_on_early_error(run: Run) -> Iterator[None]:
     except UserError:
         if not _has_learned(run):
             if run.log_file.exists():
-                FAILURES.mkdir(parents=True, exist_ok=True)
-                log = shutil.copy(run.log_file, FAILURES / f"train-{run.name}.log")
+                log = FAILURES / f"train-{run.name}.log"
+                write_atomically(log, run.log_file.read_bytes())
                 say(f"The run is removed, because it has learned nothing. What your code printed is now in {log}")
             shutil.rmtree(run.folder, ignore_errors=True)
         raise
