@@ -1,7 +1,9 @@
 """The manual's own commands and code, and its Chinese pages."""
 
+import json
 import re
 import shlex
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -67,7 +69,10 @@ def test_a_recipe_file_with_ones_own_feature_and_hand_set_terms_goes_through_to_
     Path("mine.yaml").write_text(f"features: {features}\nreward:\n  terms: {terms}\n", encoding="utf-8")
     signalkit("train", "--recipe", "mine.yaml", *QUICK, "--games", "2", "--members", "1", "--debug", "--out", "runs/it")
     assert "reward/long_waits" in Run(Path("runs/it")).curves()[-1]
-    assert "Wrote" in signalkit("submit")
+    assert "Wrote" in signalkit("submit", "--out", "mine.zip")
+    recipe = json.loads(zipfile.ZipFile("mine.zip").read("agent_diy/conf/recipe.json"))["recipe"]
+    assert "longest_wait" in recipe["features"]
+    assert "long_waits" in recipe["reward"]["terms"]
 
 
 @pytest.mark.parametrize("page", ["tutorial", "agent", "upload"])
