@@ -13,10 +13,11 @@ import tempfile
 import threading
 import traceback
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
+from signalkit.affinity import AffinityExecutor
 from signalkit.console import say_to_stderr
 from signalkit.errors import UserError
 
@@ -198,6 +199,11 @@ def in_new_worker(package: Package | None, function: Callable[..., T], *args: An
     return in_worker(package, function, *args, timeout=timeout)
 
 
+def _package_of(function: Callable[..., Any], *args: Any) -> str | None:
+    """A thread that changes package must start a new process, which takes seconds to import torch."""
+    return args[0].digest if function is in_worker and args[0] else None
+
+
 def close_all() -> None:
     while _workers:
         _workers.popitem()[1].close()
@@ -226,7 +232,7 @@ def open_executor(cores: int | None = None, cluster: str | None = None, debug: b
             yield remote
         return
     threads: list[threading.Thread] = []
-    executor = ThreadPoolExecutor(cores or core_count(), initializer=lambda: threads.append(threading.current_thread()))
+    executor = AffinityExecutor(cores or core_count(), _package_of, lambda: threads.append(threading.current_thread()))
     try:
         yield executor
     finally:

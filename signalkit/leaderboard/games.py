@@ -75,12 +75,14 @@ def play_games(
     keys = game_keys(games, options.every_step)
     unique = {entry.digest: entry for entry in entries}
     known = {digest: store.outcomes(digest, keys) if store else {} for digest in unique}
-    playing = {
-        submit_game(executor, play_outcome, entry, game, options): (entry, key)
-        for digest, entry in unique.items()  # entry by entry, since a change of package restarts a worker
-        for game, key in zip(games, keys, strict=True)
-        if key not in known[digest]
-    }
+    lacking = [
+        [(entry, game, key) for game, key in zip(games, keys, strict=True) if key not in known[digest]]
+        for digest, entry in unique.items()
+    ]
+    # Each entry's first game, so that the cores start on different entries. Then entry by entry, since a cluster takes
+    # games in order, and a change of package restarts a worker.
+    order = [each for own in lacking for each in own[:1]] + [each for own in lacking for each in own[1:]]
+    playing = {submit_game(executor, play_outcome, entry, game, options): (entry, key) for entry, game, key in order}
     for played, future in enumerate(as_completed(playing), start=1):
         entry, key = playing[future]
         outcome = known[entry.digest][key] = outcome_of(future)
