@@ -52,12 +52,13 @@ class Lookahead(Responsive):
     def choose(self, view: View) -> int:
         platoons = [self._platoons(view, phase) for phase in self.phases]
         waiting = [phase for phase in self.phases if platoons[phase]]
-        if not waiting:
+        # Switching no sooner than needed keeps the choice open.
+        loss = self._start_loss(view)
+        due = {phase for phase in waiting if platoons[phase][0].start - view.yellow - loss <= self.options.early}
+        if due <= {view.phase}:
             return view.phase
         first = waiting[0] if len(waiting) == 1 else self._schedule(view, platoons)
-        # Switching no sooner than needed keeps the choice open.
-        slack = platoons[first][0].start - view.yellow - self._start_loss(view)
-        return view.phase if slack > self.options.early else first
+        return first if first in due else view.phase
 
     def _start_loss(self, view: View) -> float:
         return max(0.0, self.options.start_loss + self.options.start_loss_per_lag * (view.start_lag - USUAL_LAG))
@@ -74,6 +75,8 @@ class Lookahead(Responsive):
         return (math.sqrt(speed**2 + 2 * rate * max(0, car.distance)) - speed) / rate
 
     def _platoons(self, view: View, phase: int) -> list[Platoon]:
+        if not view.approaches[phase]:
+            return []
         options, cruise = self.options, view.cruise
         rate = cruise / (2 * view.start_lag + 1)
         headway = options.headway + options.headway_per_lag * view.start_lag + JAM_SPACING / cruise
