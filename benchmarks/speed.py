@@ -117,8 +117,9 @@ def decision(run: str, template: Path) -> None:
 def simulation(run: str) -> None:
     with worker(load_trained(run).package()) as ours, worker() as theirs:
         sides = {
-            f"leaderboard, {run}": lambda game: ours.call(jobs.leaderboard_rate, game, True),
-            "leaderboard, no model": lambda game: ours.call(jobs.leaderboard_rate, game, False),
+            f"leaderboard, {run}": lambda game: ours.call(jobs.leaderboard_rate, game, "agent"),
+            "leaderboard, its networks alone": lambda game: ours.call(jobs.leaderboard_rate, game, "networks"),
+            "leaderboard, no model": lambda game: ours.call(jobs.leaderboard_rate, game, "none"),
             "sumo-rl, DQN, the contest's scoring": lambda game: ask_rival(theirs, "rate", game, True, False),
             "sumo-rl, DQN": lambda game: ask_rival(theirs, "rate", game, False, True),
             "sumo-rl, DQN, its metrics off": lambda game: ask_rival(theirs, "rate", game, False, False),

@@ -14,6 +14,7 @@ from signalkit.arena.frames import Record
 from signalkit.arena.game import Game, junction_of, play
 from signalkit.arena.scenario import Scenario, load_scenario
 from signalkit.framework.runtime import evaluation_player
+from signalkit.training.jobs import module
 
 ScheduledGame = tuple[Scenario, int]
 YELLOW_STEPS = 5
@@ -92,10 +93,21 @@ def stopwatch() -> Iterator[SimpleNamespace]:
         spent.total = time.process_time() - start
 
 
-def leaderboard_rate(game: ScheduledGame, with_model: bool) -> SimpleNamespace:
+def networks_alone() -> Callable[[Record, Record], Any]:
+    """The three networks on an input that is always the same: what is left if features cost nothing."""
+    import torch
+
+    voters, shape = evaluation_player(0).agent.voters, module("feature.definition").ENCODER.shape
+    obs = torch.ones(1, *shape)
+    return lambda observation, extra_info: voters.choices(obs)
+
+
+MODELS = {"none": lambda: None, "networks": networks_alone, "agent": lambda: evaluation_player(0)}
+
+
+def leaderboard_rate(game: ScheduledGame, deciding: str) -> SimpleNamespace:
     junction_of(game[0])  # builds the network, once for each process
-    model = evaluation_player(0) if with_model else None
-    phases = [0]
+    model, phases = MODELS[deciding](), [0]
 
     def player(observation: Record, extra_info: Record) -> list[int]:
         if model:

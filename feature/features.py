@@ -98,14 +98,13 @@ def physics(road: Road, memory: Memory) -> list[float]:
     ]
 
 
-@feature("junction", ["launch", "shortest_extension", "yellow_used", "yellow_used_at_most", "braking_time"])
+@feature("junction", ["launch", "shortest_extension", "yellow_used", "braking_time"])
 def timing(road: Road, memory: Memory) -> list[float]:
     """How late the lights and the drivers respond, and how much of a yellow the drivers use."""
     return [
         memory.launch - 4,
         memory.zero_lasts - 1,
         memory.seconds_to_stop(memory.braking),
-        memory.seconds_to_stop(memory.gentlest_braking),
         memory.seconds_to_stop(memory.deceleration),
     ]
 

@@ -6,10 +6,10 @@ A network could work these out from positions and speeds, but it would need hour
 import numpy as np
 
 from feature.memory import Memory
-from feature.physics import stopping_room
 from feature.registry import feature
 from feature.road import Road
 from feature.settings import LANE_INDEX, RED, SERVICE
+from feature.yellow import stopping_room
 
 
 class Timeline:

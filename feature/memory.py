@@ -3,10 +3,11 @@
 import numpy as np
 
 from feature.obstacles import Obstacles
-from feature.physics import BRAKINGS, Physics, stopping_room
+from feature.physics import Physics
 from feature.road import LAWFUL, STANDING, Record, Road
 from feature.settings import PHASES, RED
 from feature.starvation import Starvation
+from feature.yellow import BRAKINGS, stopping_room
 
 SHORT_SWITCH_SECONDS = 8.0
 ONE_SECOND_LASTS = 1.5  # s at most, in whole steps

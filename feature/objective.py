@@ -8,7 +8,10 @@ points. That is the term's weight. It is largest in light traffic, so it follows
 from feature.settings import RECIPE, SETTINGS
 
 HALF_MARKS_AT = {"queue": 10.0, "delay": 9.0, "wait": 8.0}  # h
-HIGHEST_LEVEL = 1.5  # times h. Beyond it the weight stays the same, so that a jam never becomes cheap
+HIGHEST_LEVEL = 0.75  # times h. Beyond it the weight stays the same, so that a jam never becomes cheap
+# A short switch costs its points at once. The waiting that it saves comes later, when the discount has shrunk it to
+# about this share. So the switch is shrunk as much, or the agent would avoid it too often.
+SHORT_SWITCH_SHARE = 0.7
 
 _PLATFORM = {"queue": 1.0, "delay": 1.0, "wait": 1.0, "short_switch": 1.5}
 _SCORE: dict[str, float] = SETTINGS["score_weights"]  # queue, delay and speed, from conf/score.yaml
@@ -29,4 +32,6 @@ def steepness(name: str, level: float) -> float:
 def automatic_weight(name: str, level: dict[str, float]) -> float:
     """The weight of a term that the recipe sets to `auto`."""
     weight = COUNTED.get(name, 0.0)
+    if name == "short_switch":
+        return weight * SHORT_SWITCH_SHARE
     return weight * steepness(name, level[name]) / HALF_MARKS_AT[name] if name in HALF_MARKS_AT else weight

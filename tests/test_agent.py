@@ -11,6 +11,7 @@ from unittest import mock
 
 import numpy as np
 import pytest
+import torch
 from agent_helpers import built, car, gate, seen
 from arena_helpers import plain
 from hypothesis import given, settings
@@ -59,7 +60,7 @@ def test_any_frame_gives_finite_features_and_a_legal_action_whatever_the_order_o
         signal, phase, duration = default.agent.exploit({"obs": gate(vehicles, 5), "extra_info": {}})
         assert (signal, type(phase), type(duration)) == (0, int, int)
         assert phase in range(4)
-        assert duration in ([0, 2, 4] if phase == 0 else [1, 2, 4])  # a new green is never asked for with 0
+        assert duration in ([0, 2, 4, 8] if phase == 0 else [1, 2, 4, 8])  # a new green is never asked for with 0
 
     holds()
 
@@ -143,15 +144,34 @@ def test_how_late_drivers_stop_for_a_yellow_is_found_from_gates_alone(default, b
     assert 0.95 * braking < agent.memory.braking < 1.3 * braking  # it errs towards a longer green
 
 
+@pytest.mark.parametrize(("running", "late"), [(0, 0), (0, 2), (2, 0), (1.3, 1)])
+def test_a_player_that_waits_for_every_vehicle_still_finds_how_much_of_the_yellow_they_use(default, running, late):
+    """It ends a green only when it expects all the near vehicles to get through, so it learns only by hoping."""
+    drivers = {"acceleration": 7, "braking": 15, "yellow_running": running}
+    scenario = plain(demand={"vehicles_per_hour": 1200}, drivers=drivers, rules={"action_delay": late})
+    agent = default.agent
+
+    def careful(observation, extra_info):
+        agent.observation_process(observation, extra_info)
+        memory, road = agent.memory, agent.memory.road
+        green = ~default.memory.RED[memory.phase][road.lane]
+        waits = (green & (road.distance < 70) & (memory.stopping_room >= 0)).any()
+        phase = memory.phase if waits else (memory.phase + 1) % 4
+        return agent.action_process(default.definition.ActData(phase_index=phase, duration=0))
+
+    play(scenario, 1, careful)
+    steps = np.ceil(running / 0.667) + late
+    assert agent.memory.seconds_to_stop(agent.memory.braking) == pytest.approx(0.33 + steps * 0.667, abs=0.667)
+
+
 def test_a_vehicle_that_runs_a_yellow_by_its_own_rules_says_nothing_of_the_others(default):
-    def braking_after(status):
-        seen(default.agent, [car(distance=15, speed=10, status=status)])
+    def braking_after(status, distance=15):
+        seen(default.agent, [car(distance=distance, speed=10, status=status), car(8, 300, speed=10)])
         default.agent.action_process(default.definition.ActData(phase_index=1, duration=2))
         default.agent.observation_process(gate([], 6), {})
         return default.agent.memory.braking
 
-    first_guess = default.memory.Memory(gate([])["frame_state"]).braking
-    assert braking_after(status=0) < braking_after(status=2) == first_guess
+    assert braking_after(status=0) < braking_after(status=2) == braking_after(status=2, distance=400)
 
 
 @pytest.mark.parametrize(("zero_seconds", "sent", "steps"), [(0, 0, 1), (1, 0, 2), (10, 1, 2)])
@@ -173,10 +193,10 @@ def test_a_duration_of_zero_is_given_up_after_one_try_where_it_lasts_longer_than
 
 def test_the_cost_of_postponing_a_phase_matches_a_case_worked_by_hand(default):
     """At 10 m/s and 2 m/s², a start loses 2.5 s and a queue leaves every 1.95 s. The yellow is taken to be 4 s."""
-    too_close, far, queue = car(11, 5, speed=10), car(11, 150, speed=10), [car(8, 0), car(8, 7)]
+    too_close, far, queue = car(11, 3, speed=10), car(11, 150, speed=10), [car(8, 0), car(8, 7)]
     road = default.road.Road(gate([too_close, far, *queue])["frame_state"])
     memory = default.memory.Memory(road.frame)
-    memory.acceleration, memory.braking = 2, 5
+    memory.acceleration = 2
     memory.see(road)
     pauses, features = default.forecasts.PAUSES, default.forecasts.postponing(road, memory)
     green, delay = features[:, : len(pauses)] * 5, features[:, len(pauses) : 2 * len(pauses)] * (pauses + 5)
@@ -286,7 +306,7 @@ def test_the_vote_follows_its_rule(default):
 
 
 @pytest.mark.parametrize("objective", ["platform", "score"])
-@pytest.mark.parametrize("level", [{"queue": 0.5, "delay": 1, "wait": 0.4}, {"queue": 9, "delay": 11, "wait": 7}])
+@pytest.mark.parametrize("level", [{"queue": 0.5, "delay": 1, "wait": 0.4}, {"queue": 7, "delay": 6.5, "wait": 5}])
 def test_automatic_weights_are_the_slope_of_the_arenas_own_score(tmp_path, objective, level):
     def score(result):
         return result.platform_score if objective == "platform" else result.score(ScoreWeights())
@@ -298,7 +318,17 @@ def test_automatic_weights_are_the_slope_of_the_arenas_own_score(tmp_path, objec
     slopes = {name: score(game) - score(result) for name, result in worse.items()}
     with built(tmp_path, {"objective": objective, "reward.terms.decision": 0}) as package:
         weights = dict(zip(package.weighting.CHOSEN, package.weighting.term_weights(level)[0], strict=True))
+        slopes["short_switch"] *= package.objective.SHORT_SWITCH_SHARE
     assert weights == pytest.approx({name: slope for name, slope in slopes.items() if slope}, rel=1e-3)
+
+
+def test_a_jam_never_becomes_cheap(default):
+    light, heavy, jam = (
+        default.weighting.term_weights(dict.fromkeys(("queue", "delay", "wait"), x)) for x in (0, 9, 90)
+    )
+    assert (jam == heavy).all()
+    assert (light / 4 < jam).all()
+    assert jam.sum() < light.sum()
 
 
 @pytest.mark.parametrize("late", [0, 2])
@@ -379,3 +409,16 @@ def test_features_and_the_agent_import_in_a_checkout(tmp_path):
     )
     done = subprocess.run([sys.executable, "-c", code], cwd=project.STARTER, capture_output=True, text=True)
     assert (done.stdout, done.stderr) == ("0\n", "")
+
+
+@pytest.mark.parametrize("name", ["pairwise", "phase-shared", "two-heads", "dense"])
+def test_the_members_choose_the_same_once_they_are_asked_in_one_pass(tmp_path, name):
+    with built(tmp_path, {"network.name": name}) as package:
+        ensemble, shape = package.slot.module("model.ensemble"), package.definition.ENCODER.shape
+        torch.manual_seed(0)
+        voters = ensemble.Voters([package.q_network.QNetwork(shape) for _ in range(3)])
+        frames = torch.randn(ensemble.TRACE_AFTER, 1, *shape)
+        one_by_one = [voters.choices(frame) for frame in frames]
+        with mock.patch("torch.nn.functional.linear", side_effect=AssertionError("a member was asked alone")):
+            assert [voters.choices(frame) for frame in frames] == one_by_one
+    assert any(first != second for first, second, _ in one_by_one)

@@ -72,7 +72,7 @@ def test_a_learner_trains_the_same_under_any_name(editable):
     assert any(mine)
 
 
-@pytest.mark.parametrize("change", ["reversed", "features+=speed", "durations+=8"])
+@pytest.mark.parametrize("change", ["reversed", "features+=speed", "durations+=12"])
 def test_a_run_from_shipped_begins_by_playing_exactly_like_it(tmp_path, change):
     shipped, scenario = read_model(MODEL).member(0), load_scenario("default").changed({"steps": 300})
     with built(tmp_path / "same"):

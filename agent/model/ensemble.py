@@ -1,6 +1,7 @@
 """The members that vote, and the fast way to ask them all."""
 
 import contextlib
+import copy
 import warnings
 
 import numpy as np
@@ -9,7 +10,7 @@ from torch import Tensor, nn
 
 from agent.model.q_network import NETWORK, Arrays, QNetwork
 
-TRACE_AFTER = 300  # decisions. Tracing takes as long as that, and halves the time of each later one
+TRACE_AFTER = 300  # decisions. Tracing takes about as long as that, and makes each later one much faster
 
 
 class Ensemble(nn.Module):
@@ -21,6 +22,43 @@ class Ensemble(nn.Module):
         """[member, head]: the choice with the highest advantage, which also has the highest Q-value."""
         choices = [head.argmax() for member in self.members for head in member(obs).advantages]
         return torch.stack(choices).view(len(self.members), -1)
+
+
+class StackedLinear(nn.Module):
+    """The same layer of every member. Row i of the batch goes through member i's weights."""
+
+    def __init__(self, layers: list[nn.Linear]) -> None:
+        super().__init__()
+        self.weight = torch.stack([layer.weight.detach().T for layer in layers])
+        self.bias = torch.stack([layer.bias.detach()[None] for layer in layers])
+
+    def forward(self, x: Tensor) -> Tensor:
+        if x.dim() == 3:
+            return torch.baddbmm(self.bias, x, self.weight)
+        return self.forward(x.reshape(x.shape[0], -1, x.shape[-1])).view(*x.shape[:-1], -1)
+
+
+class StackedEnsemble(nn.Module):
+    """Ensemble's answer in one pass. With networks this small, the time depends on the number of operations."""
+
+    def __init__(self, members: list[QNetwork]) -> None:
+        super().__init__()
+        self.network, self.size = copy.deepcopy(members[0]), len(members)
+        for name, layer in members[0].named_modules():
+            if isinstance(layer, nn.Linear):
+                parent, _, child = name.rpartition(".")
+                stacked = StackedLinear([member.get_submodule(name) for member in members])  # type: ignore[misc]
+                setattr(self.network.get_submodule(parent), child, stacked)
+
+    @staticmethod
+    def suits(member: QNetwork) -> bool:
+        """Whether all its weights are in plain linear layers."""
+        layers = [layer for layer in member.modules() if type(layer) is nn.Linear and layer.bias is not None]
+        return 2 * len(layers) == len(member.state_dict())
+
+    def forward(self, obs: Tensor) -> Tensor:
+        heads = self.network(obs.expand(self.size, -1, -1)).advantages
+        return torch.stack([head.argmax(1) for head in heads], dim=1)
 
 
 class Voters:
@@ -55,4 +93,7 @@ class Voters:
         with contextlib.suppress(Exception), warnings.catch_warnings():
             warnings.simplefilter("ignore")
             warnings.simplefilter("error", torch.jit.TracerWarning)
-            self._ensemble = torch.jit.trace(self._ensemble, obs, check_trace=False)
+            ensemble = StackedEnsemble(self.members) if StackedEnsemble.suits(self.members[0]) else self._ensemble
+            traced = torch.jit.freeze(torch.jit.trace(ensemble.eval(), obs, check_trace=False))
+            if traced(obs).equal(self._ensemble(obs)):
+                self._ensemble = traced

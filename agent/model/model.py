@@ -64,7 +64,7 @@ class Pairwise(PhaseShared):
     def embed(self, obs: Tensor) -> Tensor:
         x = super().embed(obs)
         this, other = self.pair(x).chunk(2, dim=2)
-        pairs = self.activation(this[:, :, None] + other[:, None, :])  # [batch, phases, phases, PAIR_WIDTH]
+        pairs = self.activation(this.unsqueeze(2) + other.unsqueeze(1))  # [batch, phases, phases, PAIR_WIDTH]
         return x + self.relation(pairs.mean(2))
 
 

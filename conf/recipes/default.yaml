@@ -6,10 +6,9 @@ extends: null
 objective: platform
 
 # Functions in feature/features.py and feature/forecasts.py.
-features:
-  [acceleration, waiting, departures, stopping, slack, postponing, queues, junction, signal, physics, timing, traffic_level]
+features: [acceleration, waiting, departures, stopping, slack, postponing, queues, signal, physics, timing, traffic_level]
 cells: [8, 16, 28, 45, 70, 110, 170, 260]  # where the grid's cells end, in m from the stop line
-durations: [0, 2, 4]                       # the seconds of green that a member may ask for; 0 extends it by one step
+durations: [0, 2, 4, 8]                    # the seconds of green that a member may ask for; 0 extends it by one step
 longest_red: 120                           # s at red after which a queue is served, whatever the vote; or null
 
 network:

@@ -11,22 +11,20 @@ scenarios:
     env_conf: {speed_limit: -1, traffic_accidents: {random_count: 1}, traffic_control: {random_count: 1}}
     drivers: {yellow_running: [0, 1]}
   normal: {extends: ranges}
-  light:
+  any-speed:
     extends: ranges
     env_conf: {speed_limit: -1, speeding_cars_rate: -1}
-    roads: {lane_length: [100, 500]}
-    demand: {vehicles_per_hour: [500, 1600]}
+    roads: {lane_length: [100, 600]}
     drivers: {braking: [2.5, 9]}
   busy:
     demand: {vehicles_per_hour: [900, 2200], most_vehicles: null}
     roads: {lane_length: [150, 500]}
     drivers: {yellow_running: [0, 1]}
-  weather: {extends: ranges, env_conf: {weather: -1, rush_hour: -1}, roads: {lane_length: [100, 500]}}
+  weather: {extends: ranges, env_conf: {weather: -1, rush_hour: -1}, roads: {lane_length: [100, 700]}}
   accident:
     extends: ranges
     env_conf: {speeding_cars_rate: 1, traffic_accidents: {random_count: 2}}
-    roads: {lane_length: [100, 600]}
-    demand: {vehicles_per_hour: [500, 2000]}
+    roads: {lane_length: [100, 700]}
   anything:
     extends: ranges
     env_conf:
@@ -37,4 +35,4 @@ scenarios:
       traffic_accidents: {random_count: 1}
       traffic_control: {random_count: 2}
     roads: {lane_length: [100, 500]}
-    demand: {vehicles_per_hour: [500, 1600]}
+    demand: {vehicles_per_hour: [500, 2000]}

@@ -17,7 +17,7 @@ from signalkit.training.recipe import Recipe
 QUEUE_SECONDS = 2  # a standing queue needs this long anyway, and a student that decides less often plays faster
 NEAR_TIE = 0.3  # points: a phase whose best plan costs this much more gets 1/e of the probability
 # The planner looks 30 s ahead, so with long queues it switches too often. Rewards alone teach such games better.
-LONG_QUEUE = 3.0  # standing vehicles, as a mean over the game so far
+LONG_QUEUE = 2.2  # standing vehicles, as a mean over the game so far
 
 
 @dataclass(frozen=True)
