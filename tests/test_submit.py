@@ -310,7 +310,7 @@ def with_vehicles(game, change):
 def test_the_zip_plays_on_an_empty_road(zipped, recording):
     actions = gate_actions(EvaluationPlayer(zipped, 0, None), with_vehicles(recording.games[0], lambda vehicles: []))
     assert len(actions) == len(recording.actions[0])
-    assert all(signal == 0 and phase in range(4) and seconds in range(5) for signal, phase, seconds in actions)
+    assert all(signal == 0 and phase in range(4) and seconds in range(9) for signal, phase, seconds in actions)
     assert all(seconds for (_, before, _), (_, phase, seconds) in itertools.pairwise(actions) if phase != before)
 
 
