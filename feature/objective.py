@@ -10,7 +10,7 @@ from feature.settings import RECIPE, SETTINGS
 HALF_MARKS_AT = {"queue": 10.0, "delay": 9.0, "wait": 8.0}  # h
 HIGHEST_LEVEL = 0.75  # times h. Beyond it the weight stays the same, so that a jam never becomes cheap
 # A short switch costs its points at once. The waiting that it saves comes later, when the discount has shrunk it to
-# about this share. So the switch is shrunk as much, or the agent would avoid it too often.
+# about this share. So the switch is shrunk as much, or the agent would avoid it too often. It suits a discount of 0.99.
 SHORT_SWITCH_SHARE = 0.7
 
 _PLATFORM = {"queue": 1.0, "delay": 1.0, "wait": 1.0, "short_switch": 1.5}

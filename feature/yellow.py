@@ -1,7 +1,8 @@
 """Finds out how close to the line a vehicle must be, to go on when the yellow starts.
 
 The sooner a green may end, the less everyone else waits. But an agent that always holds the green for a near vehicle
-never learns that the vehicle would have got through. So the estimate starts hopeful, and each stop corrects it.
+never learns that the vehicle would have got through. So, once drivers prove to be abrupt, the estimate becomes hopeful:
+it says that such a vehicle will go on. The network then ends a green in front of one, and we see what happens.
 """
 
 from typing import Any
@@ -12,15 +13,15 @@ HALF_STEP = 0.33  # s of driving by which a stop is shorter than it would be in 
 BRAKINGS = np.geomspace(0.8, 40, 160)  # m/s²: the candidates, from drivers who use all of a yellow to a dead stop
 OUTLIERS = 0.01  # the chance that a vehicle stops or goes on for a reason other than the yellow
 
-# The prior. Either drivers stop whenever they can, or they go on for up to LONGEST_GRACE s more.
+# The prior. Either drivers stop whenever they can, or they have a grace: they ignore the yellow for some seconds.
 USUAL_BRAKING = 5.0  # m/s², unless harder braking was seen
 SPREAD = 0.2  # s
-LONGEST_GRACE = 2.8
-ABRUPT = 6.5  # m/s²: drivers who brake harder are a video game's, and those often ignore a yellow
+LONGEST_GRACE = 2.8  # s
+ABRUPT = 6.5  # m/s²: only a video game's drivers brake harder than this, and they often have a grace
 GRACE_CHANCE = {"abrupt": 0.5, "realistic": 0.15}
 
 CAUTIOUS, HOPEFUL = 0.2, 0.85  # quantiles of the belief
-WORTH_TRYING = 0.8  # s. A smaller doubt is not worth a vehicle's stop
+WORTH_TRYING = 0.8  # s of doubt. A failed try stops a vehicle, so we do not try in order to gain less
 
 
 def stopping_room(distance: Any, speed: Any, braking: Any) -> np.ndarray:
@@ -44,19 +45,21 @@ class YellowResponse:
         self._estimates = {}
 
     def braking(self, top_speed: float, hardest_seen: float) -> float:
-        """The candidate to act on."""
+        """The candidate to act on: a hopeful one while the belief is wide, and a cautious one after that."""
         if (top_speed, hardest_seen) not in self._estimates:
             seconds = top_speed / (2 * BRAKINGS)  # each candidate's braking distance, as seconds of driving
-            belief = (_prior(seconds, top_speed, hardest_seen) * self._likelihood).cumsum()
-            hopeful, cautious = seconds[belief.searchsorted([belief[-1] * (1 - q) for q in (HOPEFUL, CAUTIOUS)])]
-            self._estimates[top_speed, hardest_seen] = float(top_speed / (2 * max(cautious, hopeful - WORTH_TRYING)))
+            belief = _prior(seconds, top_speed, hardest_seen) * self._likelihood
+            at_least = belief.cumsum() / belief.sum()  # the chance of so many seconds or more
+            hopeful, cautious = seconds[at_least.searchsorted([1 - HOPEFUL, 1 - CAUTIOUS])]
+            chosen = max(cautious, hopeful - WORTH_TRYING)
+            self._estimates[top_speed, hardest_seen] = float(top_speed / (2 * chosen))
         return self._estimates[top_speed, hardest_seen]
 
 
 def _prior(seconds: np.ndarray, top_speed: float, hardest_seen: float) -> np.ndarray:
     grace = seconds - top_speed / (2 * max(hardest_seen, USUAL_BRAKING))
     # The candidates are further apart where `seconds` is large, so each one counts for more there.
-    stop_if_they_can = seconds * (1 + (grace / SPREAD) ** 2) ** -2.5
+    stop_if_they_can = seconds * (1 + (grace / SPREAD) ** 2) ** -2.5  # Student's t, with 4 degrees of freedom
     go_on = seconds * ((grace > 0) & (grace < LONGEST_GRACE))
     chance = GRACE_CHANCE["abrupt" if hardest_seen > ABRUPT else "realistic"]
     return (1 - chance) * stop_if_they_can / stop_if_they_can.sum() + chance * go_on / go_on.sum()

@@ -422,3 +422,14 @@ def test_the_members_choose_the_same_once_they_are_asked_in_one_pass(tmp_path, n
         with mock.patch("torch.nn.functional.linear", side_effect=AssertionError("a member was asked alone")):
             assert [voters.choices(frame) for frame in frames] == one_by_one
     assert any(first != second for first, second, _ in one_by_one)
+
+
+def test_a_network_that_mixes_the_rows_of_a_batch_plays_the_same_after_tracing(default):
+    ensemble, shape = default.slot.module("model.ensemble"), default.definition.ENCODER.shape
+    torch.manual_seed(0)
+    voters = ensemble.Voters([default.q_network.QNetwork(shape) for _ in range(3)])
+    network = type(voters.members[0].module)
+    embed, frames = network.embed, torch.randn(ensemble.TRACE_AFTER, 1, *shape)
+    with mock.patch.object(network, "embed", lambda self, obs: embed(self, obs) / embed(self, obs).std()):
+        one_by_one = [voters.choices(frame) for frame in frames]
+        assert [voters.choices(frame) for frame in frames] == one_by_one

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from agent.model.q_network import NETWORK, Arrays, QNetwork
 
-TRACE_AFTER = 300  # decisions. Tracing takes about as long as that, and makes each later one much faster
+TRACE_AFTER = 300  # decisions. Tracing makes decisions much faster, but it is not worth its cost for only a few
 
 
 class Ensemble(nn.Module):
@@ -50,11 +50,15 @@ class StackedEnsemble(nn.Module):
                 stacked = StackedLinear([member.get_submodule(name) for member in members])  # type: ignore[misc]
                 setattr(self.network.get_submodule(parent), child, stacked)
 
-    @staticmethod
-    def suits(member: QNetwork) -> bool:
-        """Whether all its weights are in plain linear layers."""
-        layers = [layer for layer in member.modules() if type(layer) is nn.Linear and layer.bias is not None]
-        return 2 * len(layers) == len(member.state_dict())
+    @classmethod
+    def suits(cls, members: list[QNetwork], obs: Tensor) -> bool:
+        """Whether all the weights are in plain linear layers, and the rows of a batch do not affect each other."""
+        layers = [layer for layer in members[0].modules() if type(layer) is nn.Linear and layer.bias is not None]
+        if 2 * len(layers) != len(members[0].state_dict()):
+            return False
+        together = torch.cat(cls(members).network(obs.expand(len(members), -1, -1)).advantages, dim=1)
+        alone = torch.cat([torch.cat(member(obs).advantages, dim=1) for member in members])
+        return torch.allclose(together, alone, rtol=1e-4, atol=1e-5)
 
     def forward(self, obs: Tensor) -> Tensor:
         heads = self.network(obs.expand(self.size, -1, -1)).advantages
@@ -62,6 +66,8 @@ class StackedEnsemble(nn.Module):
 
 
 class Voters:
+    """Asks the members one by one at first. Later it traces them, if their network is `traceable`."""
+
     def __init__(self, members: list[QNetwork]) -> None:
         self.members = members
         self._ensemble: nn.Module = Ensemble(members)
@@ -93,7 +99,7 @@ class Voters:
         with contextlib.suppress(Exception), warnings.catch_warnings():
             warnings.simplefilter("ignore")
             warnings.simplefilter("error", torch.jit.TracerWarning)
-            ensemble = StackedEnsemble(self.members) if StackedEnsemble.suits(self.members[0]) else self._ensemble
+            ensemble = StackedEnsemble(self.members) if StackedEnsemble.suits(self.members, obs) else self._ensemble
             traced = torch.jit.freeze(torch.jit.trace(ensemble.eval(), obs, check_trace=False))
             if traced(obs).equal(self._ensemble(obs)):
                 self._ensemble = traced
