@@ -21,6 +21,7 @@ from signalkit.baselines import load_baseline
 from signalkit.calibration import fields, logs
 from signalkit.calibration.calibrate import calibrate, measure
 from signalkit.calibration.demand import measure_demand
+from signalkit.calibration.driving import find_yellow_running
 from signalkit.calibration.findings import Findings
 from signalkit.calibration.local import baseline_lines, logged_lines, new_game_log
 from signalkit.calibration.rules import check_rules, extensions_are_switches
@@ -392,3 +393,15 @@ def test_what_the_arena_cannot_show_is_noted():
     assert "900 to 3000 m" in found.rows["roads.lane_length"][1]
     for words in ("arena's nearest value", "Demand differs"):
         assert any(words in note for note in found.notes)
+
+
+@pytest.mark.parametrize(("running", "lane_length"), [(0, 420), (0.66, 420), (1.33, 420), (0.66, 423), (1.33, 423)])
+def test_yellow_running_is_found_to_the_step_though_braking_is_uncertain(running, lane_length):
+    """An agent that is trained one step off ends every green too late, or too soon."""
+    drivers = BRISK | {"acceleration": 7.5, "braking": 17, "yellow_running": running}
+    roads = {"lane_length": lane_length, "yellow": 3}
+    scenario = plain(roads=roads, drivers=drivers, demand={"vehicles_per_hour": 2400}, rules={"action_delay": 1})
+    log = parsed(logged_lines(scenario, 1, cycling(3), new_game_log(JUNCTION.lanes, sample=False)))
+    found = Findings({"drivers.braking": [6.4, 17.2]})
+    find_yellow_running(log.games, scenario, found)
+    assert found.changes["drivers.yellow_running"] == running

@@ -60,7 +60,7 @@ def match_driving(games: Sequence[LoggedGame], scenario: Scenario, executor: Exe
             if parameter.inverted and high * STEP_SECONDS > 0.9 * scenario.env_conf.speed_limit:
                 high = math.inf  # cars start or stop within one step, so any higher value looks the same
             found.estimate(f"drivers.{parameter.key}", middle, low, high)
-    _yellow_running(games, scenario, found)
+    find_yellow_running(games, scenario, found)
 
 
 def _test_track(scenario: Scenario, games: Sequence[LoggedGame]) -> Scenario:
@@ -150,7 +150,7 @@ def _error(games: Sequence[LoggedGame], local: Sequence[LoggedGame], name: str) 
     return math.hypot(sampling, repeated, 0.01 * there.value, STEP_ERRORS.get(name, 0.001))
 
 
-def _yellow_running(games: Sequence[LoggedGame], scenario: Scenario, found: Findings) -> None:
+def find_yellow_running(games: Sequence[LoggedGame], scenario: Scenario, found: Findings) -> None:
     """Cars that cannot stop always go on. Each step of yellow running lets cars one step farther away go on too."""
     key = "drivers.yellow_running"
     went_on = max((seconds for game in games for seconds in game.went_on), default=0)
@@ -168,4 +168,5 @@ def _yellow_running(games: Sequence[LoggedGame], scenario: Scenario, found: Find
     if most - fewest > 1:  # a careful player never ends a green just in front of a car
         found.estimate(key, (low + high) / 2, low, high)
     else:
-        found.set(key, low, f"{low:g} to {high:g}" if most > fewest else "within a step")
+        needs_most = went_on > too_late + fewest * STEP_SECONDS + 0.1  # with `fewest`, that car would have stopped
+        found.set(key, high if needs_most else low, f"{low:g} to {high:g}" if most > fewest else "within a step")
